@@ -1,0 +1,1 @@
+"""The values that the engine and plugins pass to each other."""

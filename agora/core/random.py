@@ -1,0 +1,61 @@
+"""Random numbers that are a function of a name, so that no draw moves another."""
+
+from hashlib import blake2b
+
+import numpy as np
+
+from agora.core.arrays import Floats, Ints
+
+# SplitMix64. Written out because a library's generator may change between versions.
+_STEP, _FIRST, _SECOND = map(
+    np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+)
+_11, _27, _30, _31 = map(np.uint64, (11, 27, 30, 31))
+
+
+class Random:
+    """A named source of chance. Asking it the same thing twice gives the same answer."""
+
+    __slots__ = ("_name",)
+
+    def __init__(self, *name: object) -> None:
+        self._name = "\x1f".join(map(str, name))
+
+    def child(self, *name: object) -> "Random":
+        """An independent source, for one purpose."""
+        return Random(self._name, *name)
+
+    @property
+    def seed(self) -> int:
+        """This source as a 64-bit number, to seed a library."""
+        return int.from_bytes(blake2b(self._name.encode(), digest_size=8).digest())
+
+    def number(self) -> float:
+        """One number in [0, 1)."""
+        return (self.seed >> 11) * 2.0**-53
+
+    def uniform(self, keys: Ints) -> Floats:
+        """A number in [0, 1) for each key (an agent, say), whatever the other keys are."""
+        x = np.asarray(keys).astype(np.uint64)
+        x *= _STEP
+        x += np.uint64(self.seed)
+        x ^= x >> _30
+        x *= _FIRST
+        x ^= x >> _27
+        x *= _SECOND
+        x ^= x >> _31
+        return (x >> _11) * 2.0**-53
+
+    def integers(self, keys: Ints, below: int | Ints) -> Ints:
+        """A whole number in [0, below) for each key."""
+        return (self.uniform(keys) * below).astype(np.int64)
+
+    def shuffled(self, keys: Ints) -> Ints:
+        """The keys in random order. Leaving one out does not reorder the others."""
+        return keys[np.argsort(self.uniform(keys), kind="stable")]
+
+    def generator(self) -> np.random.Generator:
+        """A NumPy generator. Its streams can change between NumPy versions, so prefer the
+        methods above for anything but a network or a population, which the run folder stores.
+        """
+        return np.random.default_rng(self.seed)

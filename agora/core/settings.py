@@ -1,0 +1,125 @@
+"""The base of every settings model and plugin, and the written form of both."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ModelWrapValidatorHandler,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import to_jsonable_python
+
+from agora import registry
+from agora.errors import PluginError, suggest
+
+if TYPE_CHECKING:
+    from agora.study.model import Model
+
+
+class Settings(BaseModel):
+    """Frozen, validated settings that answer a misspelt key with the nearest valid one."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True
+    )
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _read(
+        cls, value: Any, validate: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
+        if (chosen := cls._choose(value, info)) is not None:
+            return chosen
+        if isinstance(value, Mapping):
+            for key in value:
+                if key not in cls.model_fields:
+                    raise ValueError(f"'{key}' is not a setting. {suggest(key, cls.model_fields)}")
+        return validate(value)
+
+    @classmethod
+    def _choose(cls, value: Any, info: ValidationInfo) -> Self | None:
+        return None
+
+
+class Plugin(Settings):
+    """A part of an experiment. Its fields are its settings, and it keeps no other state.
+
+    A field typed as a protocol takes an instance, a registered name, or a mapping of `type`
+    (the name) and settings.
+    """
+
+    protocol: ClassVar[str]
+
+    def check(self, model: "Model") -> None:
+        """Raise `StudyError` if this plugin has no meaning beside the run's other parts."""
+
+    @classmethod
+    def _expand(cls, name: str) -> dict[str, Any]:
+        return {"type": name}
+
+    @classmethod
+    def _choose(cls, value: Any, info: ValidationInfo) -> Self | None:
+        if "protocol" not in vars(cls) or isinstance(value, Plugin):
+            return None
+        written = {"type": value} if isinstance(value, str) else value
+        if not isinstance(written, Mapping) or not isinstance(written.get("type"), str):
+            choices = suggest("", registry.names(cls.protocol))
+            raise ValueError(f"Name the {cls.protocol}, or give it a 'type'. {choices}")
+        settings = {**written, **cls._expand(written["type"])}
+        try:
+            chosen: Any = registry.load(cls.protocol, settings.pop("type"))
+        except PluginError as error:
+            raise ValueError(str(error)) from error
+        plugin: Self = chosen.model_validate(settings, context=info.context)
+        return plugin
+
+
+def name_of(plugin: Plugin) -> str:
+    return registry.name_of(type(plugin))
+
+
+def written(value: Any, path: Callable[[Path], Any] = str) -> Any:
+    """Settings as plain data, every default included. `path` says how to write a file."""
+    if isinstance(value, BaseModel):
+        fields = {key: written(getattr(value, key), path) for key in type(value).model_fields}
+        return {"type": name_of(value), **fields} if isinstance(value, Plugin) else fields
+    if isinstance(value, Mapping):
+        return {key: written(item, path) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [written(item, path) for item in value]
+    return path(value) if isinstance(value, Path) else to_jsonable_python(value)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The validation context of a study file: its folder, and what the user typed beside it."""
+
+    folder: Path
+    typed: frozenset[str]
+
+
+def _locate(path: Path, info: ValidationInfo) -> Path:
+    origin = info.context
+    if isinstance(origin, Origin) and path not in map(Path, origin.typed):
+        # Studies travel between strangers, so one may read nothing outside its own folder.
+        found = (origin.folder / path).resolve()
+        if not found.is_relative_to(origin.folder.resolve()):
+            raise ValueError(
+                f"{path} lies outside the study's folder. Move it there, or name it on the "
+                "command line with --graph, --agents or --set."
+            )
+    else:
+        found = path.expanduser().absolute()
+    if not found.is_file():
+        raise ValueError(f"There is no file {found}.")
+    return found
+
+
+#: A setting that names a file to read. Runs are told apart by its content, not by its path.
+InputFile = Annotated[Path, AfterValidator(_locate)]

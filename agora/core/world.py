@@ -1,0 +1,185 @@
+"""The whole population as arrays: at set-up (World), in part (Group), at a read-out (View)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from agora.core.arrays import Array, Floats, Ints
+from agora.core.graph import Graph, Start
+from agora.core.ties import Ties
+
+if TYPE_CHECKING:
+    from agora.protocols import Agent, Updater
+
+ORDINARY = "user"
+_SAME: Any = object()
+
+
+class Kind(NamedTuple):
+    """The plugins that an agent uses. With no updater, its opinion never changes."""
+
+    agent: "Agent"
+    updater: "Updater | None"
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """A run before its first step. Interventions return changed copies."""
+
+    #: The network as it was read, before any intervention.
+    graph: Graph
+    ties: Ties
+    #: The part of `ties` that interventions added; it outlives any rewiring.
+    added_ties: Ties
+    opinions: Floats
+    stubbornness: Floats
+    activeness: Floats
+    roles: Array
+    #: Each agent's position in `kinds`. The first kind is the study's own.
+    kind: Ints
+    kinds: tuple[Kind, ...]
+    outside: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, start: Start, kind: Kind) -> "World":
+        size = start.graph.size
+        return cls(
+            graph=start.graph,
+            ties=start.graph.ties,
+            added_ties=Ties(size, [], []),
+            opinions=start.opinions,
+            stubbornness=start.stubbornness,
+            activeness=start.activeness,
+            roles=np.full(size, ORDINARY, dtype=object),
+            kind=np.zeros(size, dtype=np.int64),
+            kinds=(kind,),
+        )
+
+    @property
+    def size(self) -> int:
+        return self.graph.size
+
+    @property
+    def everyone(self) -> Ints:
+        return np.arange(self.size)
+
+    @property
+    def ordinary(self) -> Ints:
+        """The agents that no intervention has given a role."""
+        return np.flatnonzero(self.roles == ORDINARY)
+
+    def assign(
+        self,
+        who: Ints,
+        *,
+        role: str | None = None,
+        opinion: ArrayLike | None = None,
+        stubbornness: ArrayLike | None = None,
+        activeness: ArrayLike | None = None,
+        agent: "Agent | None" = None,
+        updater: "Updater | None" = _SAME,
+    ) -> "World":
+        """A copy in which the agents `who` have these values, clipped to their ranges.
+
+        `updater=None` fixes their opinions for good.
+        """
+
+        def put(column: Array, values: Any, low: float | None = None) -> Array:
+            if values is None:
+                return column
+            changed = column.copy()
+            changed[who] = values if low is None else np.clip(values, low, 1)
+            return changed
+
+        kinds, kind = list(self.kinds), self.kind.copy()
+        for number, old in enumerate(self.kinds):
+            new = Kind(agent or old.agent, old.updater if updater is _SAME else updater)
+            if len(members := who[self.kind[who] == number]):
+                if new not in kinds:
+                    kinds.append(new)
+                kind[members] = kinds.index(new)
+        return replace(
+            self,
+            roles=put(self.roles, role),
+            opinions=put(self.opinions, opinion, -1),
+            stubbornness=put(self.stubbornness, stubbornness, 0),
+            activeness=put(self.activeness, activeness, 0),
+            kind=kind,
+            kinds=tuple(kinds),
+        )
+
+    def with_ties(self, authors: ArrayLike, readers: ArrayLike) -> "World":
+        return replace(
+            self,
+            ties=self.ties.adding(authors, readers),
+            added_ties=self.added_ties.adding(authors, readers),
+        )
+
+    def with_outside_posts(self, name: str, stances: Sequence[float]) -> "World":
+        """A copy with posts by nobody in the network, written at the start for `route` to show."""
+        return replace(self, outside={**self.outside, name: tuple(stances)})
+
+
+class Group:
+    """Some agents at the start of a step, for the array form of a hook."""
+
+    __slots__ = ("_world", "index", "opinion")
+
+    def __init__(self, world: World, index: Ints, opinion: Floats) -> None:
+        self._world = world
+        self.index = index
+        self.opinion = opinion
+
+    @property
+    def intrinsic(self) -> Floats:
+        return self._world.opinions[self.index]
+
+    @property
+    def stubbornness(self) -> Floats:
+        return self._world.stubbornness[self.index]
+
+
+@dataclass(eq=False)
+class View:
+    """The state after a step, for a metric or a channel. Read it; don't keep or change it."""
+
+    step: int
+    world: World
+    all_opinions: Floats
+    all_ties: Ties
+    #: The ties before this step; None at step 0.
+    all_previous_ties: Ties | None = None
+    #: The agents in view; None for everyone. The properties below are cut down to them.
+    members: Ints | None = None
+
+    def _of_members(self, column: Array) -> Array:
+        return column if self.members is None else column[self.members]
+
+    @property
+    def opinions(self) -> Floats:
+        return self._of_members(self.all_opinions)
+
+    @property
+    def intrinsic(self) -> Floats:
+        return self._of_members(self.world.opinions)
+
+    @property
+    def stubbornness(self) -> Floats:
+        return self._of_members(self.world.stubbornness)
+
+    @property
+    def roles(self) -> Array:
+        return self._of_members(self.world.roles)
+
+    @cached_property
+    def ties(self) -> Ties:
+        return self.all_ties if self.members is None else self.all_ties.among(self.members)
+
+    @cached_property
+    def previous_ties(self) -> Ties | None:
+        before = self.all_previous_ties
+        return before if before is None or self.members is None else before.among(self.members)

@@ -1,0 +1,1 @@
+"""The networks and tables that users bring."""

@@ -1,0 +1,1 @@
+"""A question goes to the recording, the cache, then a paced provider."""

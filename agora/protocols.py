@@ -1,0 +1,264 @@
+"""The contracts between Agora and its plugins.
+
+A step is: plan, route, post, rewrite, keep, update, commit, rewire, measure, stop. Write each
+hook as if the steps ran one after another; the engine overlaps them without changing the result.
+A read sees the state at the start of the step, and an update writes only its own reader.
+A hook that a plugin does not define costs nothing.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar, overload
+
+from agora import registry
+from agora.core.arrays import Bools, Floats, Ints
+from agora.core.graph import Graph
+from agora.core.messages import Post, Price, Reply, Request, State
+from agora.core.plan import Deliveries, Earlier, Inbox, Plan, Turn
+from agora.core.random import Random
+from agora.core.settings import Plugin
+from agora.core.ties import Ties
+from agora.core.world import Group, View, World
+
+T = TypeVar("T")
+
+
+class Question(NamedTuple):
+    """How to ask a model something."""
+
+    #: The name of a prompt template.
+    template: str
+    temperature: float
+    max_tokens: int
+    #: Whether a reply that ran into `max_tokens` may still be used.
+    may_be_cut: bool = False
+    json_schema: dict[str, Any] | None = None
+    #: Another model than the study's.
+    provider: "Provider | None" = None
+    #: False where the reply is a pure function of the prompt, so all runs may share one call.
+    sampled: bool = True
+
+
+class Context(Protocol):
+    """What a hook may do, besides compute."""
+
+    @property
+    def topic(self) -> str: ...
+    @property
+    def step(self) -> int: ...
+    @property
+    def ties(self) -> Ties: ...
+
+    @overload
+    def ask(self, question: Question, /, **variables: Any) -> Awaitable[str]: ...
+    @overload
+    def ask(
+        self, question: Question, parse: Callable[[str], T], /, **variables: Any
+    ) -> Awaitable[T]:
+        """The model's reply to the filled template, as `parse` reads it.
+
+        If `parse` raises `UnreadableError`, the model is told why and asked again. When that
+        keeps failing the error reaches the hook; uncaught, it voids the post or the update.
+        """
+
+    def render(self, template: str, /, **variables: Any) -> str:
+        """A filled template, for use inside another."""
+
+    async def opinions(self, agents: Ints) -> Floats:
+        """These agents' opinions at the start of the step."""
+
+    def random(self, *purpose: object) -> Random:
+        """Chance for this seed, plugin, hook and step; key it by agent with `uniform`."""
+
+
+class Agent(Plugin):
+    """Who am I, and what do I post? Define `post`, or `stances` for numeric agents."""
+
+    protocol = "agent"
+
+    async def start(self, ctx: Context, me: State) -> State:
+        """The agent's state before the first step: a persona, say."""
+        return me
+
+    async def post(self, ctx: Context, me: State) -> Post:
+        raise NotImplementedError
+
+    def stances(self, ctx: Context, authors: Group) -> Floats | Awaitable[Floats]:
+        """The array form of `post`: the stance of each author's wordless post."""
+        raise NotImplementedError
+
+    def stand_in(self) -> "Agent":
+        """Who plays this part in a run that has no provider."""
+        return self
+
+
+class Updater(Plugin):
+    """What do I believe after reading this? Define `update`, or `opinions` for a numeric rule."""
+
+    protocol = "updater"
+    #: Whether it also acts in steps where its agent reads nothing.
+    every_step: ClassVar[bool] = False
+
+    async def update(self, ctx: Context, me: State, inbox: Sequence[Post]) -> State:
+        raise NotImplementedError
+
+    def opinions(self, ctx: Context, readers: Group, inbox: Inbox) -> Floats | Awaitable[Floats]:
+        """The array form of `update`. No reader's result may depend on who else is in the group."""
+        raise NotImplementedError
+
+    def stand_in(self) -> "Updater":
+        """The rule that takes over in a run that has no provider."""
+        return self
+
+
+class Stop(NamedTuple):
+    """A channel's decision on how a run ends."""
+
+    #: The step whose metrics go in the summary; not before the present one.
+    read_out: int
+    #: The run's last step; not before `read_out`.
+    last: int
+    #: Values for the summary's columns of the same names.
+    findings: Mapping[str, float | str | None]
+
+
+class Channel(Plugin):
+    """Who hears whom, and when? Defining `rewire` or `stop` makes each step wait for the last."""
+
+    protocol = "channel"
+    #: Whether activeness decides who speaks.
+    uses_activeness: ClassVar[bool] = False
+    #: The summary's findings for a run that `stop` never ends.
+    unstopped: ClassVar[Mapping[str, float | str | None]] = {}
+
+    def turns(self, world: World, rng: Random) -> Iterator[Turn]:
+        """Who speaks in each step, without end. It must not depend on later opinions."""
+        raise NotImplementedError
+
+    def deliver(self, turn: Turn, ties: Ties, rng: Random) -> Deliveries:
+        """Who reads each new post; its author's followers by default."""
+        return Deliveries.to_followers(turn.authors, ties)
+
+    def rewire(self, view: View, rng: Random) -> Ties:
+        """The ties after a step."""
+        return view.ties
+
+    def stop(self, step: int, history: Sequence[Ties]) -> Stop | None:
+        """Asked after each step until it decides. `history[t]` is the ties after step t."""
+        return None
+
+
+class Intervention(Plugin):
+    """What changes: people, ties, recipients or text? Define any of the four hooks."""
+
+    protocol = "intervention"
+    #: Interventions act in ascending order of this, and then by name.
+    precedence: ClassVar[int] = 0
+
+    def setup(self, world: World, rng: Random) -> World:
+        """Once, before the first step: roles, ties, activeness, who uses which plugin."""
+        return world
+
+    def route(self, plan: Plan, earlier: Earlier, rng: Random) -> Plan:
+        """Change who reads what, without sight of opinions."""
+        return plan
+
+    async def rewrite(self, ctx: Context, post: Post) -> Post:
+        """Change a post, once, before anyone reads it."""
+        return post
+
+    def keep(self, ctx: Context, posts: "Delivered", readers: Ints) -> Bools | Awaitable[Bools]:
+        """Which deliveries go through. `posts` and `readers` have an entry for each."""
+        raise NotImplementedError
+
+
+class Delivered(NamedTuple):
+    """The post of each delivery in a step."""
+
+    authors: Ints
+    stances: Floats
+    #: None in a run where nobody writes.
+    texts: Sequence[str | None] | None
+
+
+class Metric(Plugin):
+    """What number describes this state?"""
+
+    protocol = "metric"
+    #: Whether to measure it over ordinary users too, as `NAME_ordinary`.
+    over_ordinary: ClassVar[bool] = True
+
+    def measure(self, view: View, rng: Random) -> Mapping[str, float]:
+        raise NotImplementedError
+
+
+class Provider(Plugin):
+    """Which model answers, and how is it called? Only `complete` may need a network or a key."""
+
+    protocol = "provider"
+
+    def identity(self) -> Mapping[str, Any]:
+        """The model, under "model", and every other setting that shapes a reply."""
+        raise NotImplementedError
+
+    def endpoint(self) -> str:
+        """Where calls go, without credentials. It keeps different servers' replies apart."""
+        return ""
+
+    def price(self) -> Price | None:
+        """None where it is unknown."""
+        return None
+
+    def ready(self) -> None:
+        """Raise `ProviderError` if calls are bound to fail: for a missing key, say."""
+
+    async def complete(self, request: Request) -> Reply:
+        """Make one call. Raise `TransientError` to have it retried, `ProviderError` to stop."""
+        raise NotImplementedError
+
+    async def close(self) -> None:
+        """Release connections, once a study has ended."""
+
+    @classmethod
+    def _expand(cls, name: str) -> dict[str, Any]:
+        known = registry.names(cls.protocol)
+        prefix, colon, model = name.partition(":")
+        if name in known:
+            return {"type": name}
+        if colon and prefix in known:
+            return {"type": prefix, "model": model}
+        return {"type": "litellm", "model": name}
+
+
+class Network(Plugin):
+    """Which graph?"""
+
+    protocol = "network"
+
+    def build(self, rng: Random) -> Graph:
+        raise NotImplementedError
+
+
+class Distribution(Plugin):
+    """Which opinion, stubbornness or activeness does each agent start with?"""
+
+    protocol = "distribution"
+
+    def draw(self, graph: Graph, rng: Random) -> Floats:
+        """A value for each agent. The caller clips it to the quantity's range."""
+        raise NotImplementedError
+
+
+class Selector(Plugin):
+    """Which agents?"""
+
+    protocol = "selector"
+
+    def select(self, world: World, candidates: Ints, count: int, rng: Random) -> Ints:
+        """`count` of the candidates, best first. There are always enough of them."""
+        raise NotImplementedError
+
+
+def defines(plugin: Plugin, hook: str) -> bool:
+    """Whether a plugin has its own version of a hook."""
+    owner = next(base for base in type(plugin).__mro__ if hook in vars(base))
+    return owner.__module__ != __name__

@@ -1,0 +1,1 @@
+"""Packed recordings of real models, which `agora replay` knows by name."""

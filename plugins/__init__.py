@@ -1,0 +1,1 @@
+"""Agora's built-in plugins. They use only the public names of `agora`."""

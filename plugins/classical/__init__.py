@@ -1,0 +1,1 @@
+"""Numeric agents, the basic channels and the classical update rules."""

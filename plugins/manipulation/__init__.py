@@ -1,0 +1,1 @@
+"""Manipulation and mitigation of polarization among language agents."""

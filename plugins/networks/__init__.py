@@ -1,0 +1,1 @@
+"""Graphs, and the distributions that populate them."""

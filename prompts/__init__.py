@@ -1,0 +1,1 @@
+"""The built-in prompt templates, one a file."""

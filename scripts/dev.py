@@ -1,0 +1,44 @@
+"""Runs a command in the project's own environment, which it sets up first if need be.
+
+    python3 scripts/dev.py agora run
+    python3 scripts/dev.py pytest
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+LOCK = ROOT / "requirements.lock"
+
+
+def set_up() -> None:
+    stamp = ENVIRONMENT / "installed"
+    wanted = hashlib.sha256(LOCK.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print("Installing Agora into .venv; this takes a minute or two, once.", file=sys.stderr)
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    install = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--no-deps"]
+    for what in (["--require-hashes", "-r", LOCK], ["--no-build-isolation", "-e", ROOT]):
+        if subprocess.run([*install, *map(str, what)], check=False).returncode:
+            sys.exit("The installation failed; pip's message above says why.")
+    stamp.write_text(wanted)
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Agora needs Python 3.11 or newer.")
+    set_up()
+    if len(sys.argv) > 1:
+        os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
+        os.execvp(sys.argv[1], sys.argv[1:])
+
+
+if __name__ == "__main__":
+    main()
