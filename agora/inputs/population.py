@@ -1,0 +1,49 @@
+"""The study's `population` key: who is on the network at the start."""
+
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from agora.core.settings import InputFile, Settings
+from agora.inputs.scale import parse_scale
+from agora.protocols import Distribution
+
+
+def _default(**written: Any) -> Any:
+    return lambda: Distribution.model_validate(written)
+
+
+class Population(Settings):
+    """Each agent's opinion, stubbornness and activeness. Data wins over a distribution."""
+
+    file: InputFile | None = Field(
+        None, description="A table of id, opinion, and optionally stubbornness and activeness."
+    )
+    column: str | None = Field(
+        None, description="The column or node attribute that holds the opinion, if not 'opinion'."
+    )
+    scale: str | None = Field(
+        None, description="The scale of the opinions in the data: LOW:HIGH, or minmax."
+    )
+    opinions: Distribution = Field(
+        default_factory=_default(type="communities"), description="Clipped to -1..1."
+    )
+    stubbornness: Distribution = Field(
+        default_factory=_default(type="normal", mean=0.5, sd=0.2), description="Clipped to 0..1."
+    )
+    activeness: Distribution | None = Field(
+        None,
+        description="Clipped to 0..1. Beta(0.4, 3) on real graphs and Beta(0.6, 3) on generated "
+        "ones, unless set.",
+    )
+    resample: bool = Field(True, description="Whether each seed draws a population of its own.")
+    sample: int | None = Field(
+        None, ge=2, description="Keep a connected subsample of this many agents for each seed."
+    )
+
+    @field_validator("scale")
+    @classmethod
+    def _readable(cls, scale: str | None) -> str | None:
+        if scale not in (None, "minmax"):
+            parse_scale(str(scale))
+        return scale
