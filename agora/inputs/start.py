@@ -1,29 +1,174 @@
 """From a network and a population's settings to what a seed starts with."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from agora.core.graph import Start
+from agora.core.arrays import Floats
+from agora.core.graph import Graph, Start
 from agora.core.random import Random
+from agora.errors import InputError, PluginError, StudyError
 from agora.inputs.population import Population
-from agora.inputs.scale import rescale
+from agora.inputs.subsample import among, connected_agents
+from agora.inputs.wording import counted
 from agora.protocols import Distribution, Network
+
+if TYPE_CHECKING:
+    from agora.inputs.agents import Agents
+
+#: Recent starts are kept until they hold this many agents and ties in all.
+_KEPT = 5_000_000
+_LOWEST = {"opinion": -1, "stubbornness": 0, "activeness": 0}
+
+
+@dataclass(frozen=True)
+class Known:
+    """A graph and what the data says of its agents. A quantity left out is to be drawn."""
+
+    graph: Graph
+    values: dict[str, Floats]
+    notes: tuple[str, ...]
 
 
 class Starts:
+    """Serves one study, and reads each of its files once."""
+
+    def __init__(self) -> None:
+        self._table: Callable[[Path, str | None, bool], Agents] = cache(_read_agents)
+        self._fixed: dict[str, Graph] = {}
+        self._known: dict[tuple[object, ...], Known] = {}
+        self._starts: dict[tuple[str, str, int], Start] = {}
+
     def get(self, network: Network, population: Population, seed: int) -> Start:
-        graph = network.build(Random(seed, "network"))
-        opinions = population.opinions.draw(graph, Random(seed, "opinions")).clip(-1, 1)
-        if population.file:
-            table = dict(line.split(",") for line in population.file.read_text().split())
-            values = np.array([float(table[name]) for name in graph.ids])
-            opinions = rescale(values, population.scale, population.file.name)
-        activeness = population.activeness or Distribution.model_validate(
-            {"type": "beta", "a": 0.6 if graph.synthetic else 0.4}
-        )
+        name = repr(network), repr(population), seed
+        start = self._starts.pop(name, None) or self._start(network, population, seed)
+        held = [kept.graph.size + len(kept.graph.ties) for kept in self._starts.values()]
+        while sum(held) > _KEPT:
+            del self._starts[next(iter(self._starts))], held[0]
+        self._starts[name] = start
+        return start
+
+    def known(self, network: Network, population: Population, seed: int) -> Known:
+        """The graph with its data, before any subsample or draw."""
+        if not getattr(network, "fixed", False):
+            return self._join(self._build(network, population, seed), population, seed)
+        graph = self._fixed.get(repr(network)) or network.build(Random(seed, "network"))
+        self._fixed[repr(network)] = graph
+        name = repr(network), population.file, population.column, population.scale
+        if name not in self._known:
+            self._known[name] = self._join(graph, population, seed)
+        return self._known[name]
+
+    def _build(self, network: Network, population: Population, seed: int) -> Graph:
+        """A generator, known by its setting `agents`, is resized to fit the table."""
+        if population.file and "agents" in type(network).model_fields:
+            table = self._table(population.file, population.column, True)
+            network = network.model_copy(update={"agents": len(table.ids)})
+        return network.build(Random(seed, "network"))
+
+    def _join(self, graph: Graph, population: Population, seed: int) -> Known:
+        column, scale = population.column, population.scale
+        values: dict[str, Floats] = {}
+        notes: list[str] = []
+        if population.file or graph.attributes:  # else Arrow need not be loaded
+            from agora.inputs.joining import carried, join
+
+            table = None
+            if population.file:
+                table = self._table(
+                    population.file, column, "opinion" not in carried(graph, column)
+                )
+                if graph.synthetic and graph.size == len(table.ids):
+                    note = f"The ids in {table.name} set the size, and are placed at random."
+                    graph = replace(
+                        _shuffled(graph, seed), ids=table.ids, notes=(*graph.notes, note)
+                    )
+            values, notes = join(graph, table, column, scale)
+        if "opinion" not in values and (column or scale):
+            wanted = f"the column '{column}'" if column else f"the scale {scale}"
+            if not graph.synthetic:
+                raise InputError(
+                    f"There are no opinions for {wanted}. Give a table with --agents, or name a "
+                    "node attribute with --set population.column=NAME."
+                )
+            notes.append(f"There is no agents table, so {wanted} is unused.")
+        return Known(graph, values, tuple(notes))
+
+    def _start(self, network: Network, population: Population, seed: int) -> Start:
+        known = self.known(network, population, seed)
+        graph, values = known.graph, dict(known.values)
+        if population.sample and population.sample != graph.size:
+            kept = connected_agents(graph, population.sample, Random(seed, "sample"))
+            graph = among(graph, kept)
+            values = {quantity: cells[kept] for quantity, cells in values.items()}
+        drawn = [quantity for quantity in _LOWEST if quantity not in values]
+        if population.resample or seed == 0 or not drawn:
+            values |= {quantity: _draw(quantity, population, graph, seed) for quantity in drawn}
+        else:
+            first = self.get(network, population, 0)
+            if not np.array_equal(first.graph.ids, graph.ids):
+                raise StudyError(
+                    "Each seed has other agents here, so they cannot share one population. Set "
+                    "population.resample to true, or take the whole network."
+                )
+            if graph.synthetic and not population.file:
+                graph = _shuffled(graph, seed)
+            shared = zip(
+                _LOWEST, (first.opinions, first.stubbornness, first.activeness), strict=True
+            )
+            values = dict(shared) | values
+        notes = [*graph.notes, *known.notes]
+        if drawn:
+            notes.append(f"Drawn from distributions: {', '.join(drawn)}.")
+        notes += remarks(graph, values)
+        for cells in values.values():
+            cells.flags.writeable = False  # every condition of the seed gets these very arrays
         return Start(
-            graph,
-            opinions,
-            population.stubbornness.draw(graph, Random(seed, "stubbornness")).clip(0, 1),
-            activeness.draw(graph, Random(seed, "activeness")).clip(0, 1),
-            (f"{graph.size} agents and {len(graph.ties)} ties.",),
+            graph, values["opinion"], values["stubbornness"], values["activeness"], (*notes,)
         )
+
+
+def _read_agents(path: Path, column: str | None, opinions_needed: bool) -> "Agents":
+    from agora.inputs.agents import read_agents
+
+    return read_agents(path, column, opinions_needed=opinions_needed)
+
+
+def _shuffled(graph: Graph, seed: int) -> Graph:
+    """The same ids in other places. Generators number nodes by age or position, and without
+    this one agent would be the hub under every seed.
+    """
+    order = Random(seed, "places").shuffled(np.arange(graph.size))
+    attributes = {title: values[order] for title, values in graph.attributes.items()}
+    return replace(graph, ties=graph.ties.among(order), attributes=attributes)
+
+
+def _draw(quantity: str, population: Population, graph: Graph, seed: int) -> Floats:
+    setting = "opinions" if quantity == "opinion" else quantity
+    distribution = getattr(population, setting) or Distribution.model_validate(
+        {"type": "beta", "a": 0.6 if graph.synthetic else 0.4, "b": 3}
+    )
+    values = np.asarray(distribution.draw(graph, Random(seed, setting)), dtype=float)
+    if values.shape != (graph.size,) or np.isnan(values).any():
+        raise PluginError(f"{type(distribution).__name__}.draw must give a number for each agent.")
+    return values.clip(_LOWEST[quantity], 1)
+
+
+def remarks(graph: Graph, values: dict[str, Floats]) -> list[str]:
+    """What would surprise someone who reads the results."""
+    notes = []
+    if alone := np.count_nonzero(graph.ties.out_degree + graph.ties.in_degree == 0):
+        notes.append(f"Without any tie: {counted(int(alone), 'agent')}.")
+    opinions = values.get("opinion", np.zeros(1))
+    if (positive := opinions.max() > 0) != (opinions.min() < 0):
+        notes.append(
+            f"The whole population is on the {'positive' if positive else 'negative'} side, so an "
+            "attack will shift it more than it splits it."
+        )
+    if "activeness" in values and not values["activeness"].any():
+        notes.append("Nobody is active: every agent's activeness is 0.")
+    return notes

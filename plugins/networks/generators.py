@@ -1,27 +1,179 @@
 """Random graphs. Every edge is a tie in both directions."""
 
+from itertools import chain
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
-from agora import Graph, Network, Random, Ties
+from agora import Array, Graph, Ints, Network, Random, StudyError, Ties
+
+MAX_TIES = 200_000_000
+
+Ends = tuple[Ints, Ints]
 
 
-class Hyperbolic(Network):
-    """A hyperbolic random graph."""
+class Generator(Network):
+    """What the generators share. With an agents table, `agents` becomes its number of ids."""
 
-    agents: int = Field(50, ge=2)
-    degree: float = 4
-    exponent: float = 5
-    temperature: float = 0.25
+    agents: int = Field(50, ge=2, le=20_000_000, description="How many, without an agents table.")
+    connected: bool = Field(False, description="Whether to join its parts with random edges.")
+
+    def mean_degree(self) -> float:
+        raise NotImplementedError
+
+    def ends(self, rng: Random) -> Ends:
+        raise NotImplementedError
+
+    def attributes(self) -> dict[str, Array]:
+        return {}
 
     def build(self, rng: Random) -> Graph:
-        import networkit
+        if self.agents * self.mean_degree() > MAX_TIES:
+            raise StudyError(
+                f"This network would have more than {MAX_TIES:,} ties. Make it smaller or sparser."
+            )
+        ties = Ties(self.agents, *self.ends(rng)).undirected
+        if self.connected:
+            ties = _joined(ties, rng.child("join"))
+        ids = np.array([str(agent) for agent in range(self.agents)], dtype=object)
+        note = f"Generated {self.agents:,} agents and {len(ties):,} ties."
+        return Graph(ids, ties, self.attributes(), (note,), synthetic=True)
 
-        networkit.setNumberOfThreads(1)
-        networkit.setSeed(rng.seed, False)
-        made = networkit.generators.HyperbolicGenerator(
-            self.agents, self.degree, self.exponent, self.temperature
-        ).generate()
-        ends = np.array(list(made.iterEdges())).reshape(-1, 2)
-        ids = np.arange(self.agents).astype(str).astype(object)
-        return Graph(ids, Ties(self.agents, ends[:, 0], ends[:, 1]).undirected, synthetic=True)
+    def _require(self, least: float, setting: str) -> None:
+        if self.agents < least:
+            raise StudyError(
+                f"{self.agents:,} agents are too few for a network with {setting} = "
+                f"{getattr(self, setting):g}. Lower network.{setting}, or add agents."
+            )
+
+
+class Hyperbolic(Generator):
+    """A hyperbolic random graph: clustered, with communities and a power law of degrees."""
+
+    connected: bool = Field(True, description="Whether to join its parts with random edges.")
+    degree: float = Field(4, gt=0, description="The mean degree to aim for.")
+    exponent: float = Field(5, gt=2, le=20, description="The power law's exponent.")
+    temperature: float = Field(0.25, ge=0, lt=1, description="Higher is less clustered.")
+
+    def mean_degree(self) -> float:
+        return self.degree
+
+    def ends(self, rng: Random) -> Ends:
+        self._require(self.degree + 2, "degree")
+        return _generated(
+            "Hyperbolic", rng, self.agents, self.degree, self.exponent, self.temperature
+        )
+
+
+class BarabasiAlbert(Generator):
+    """Preferential attachment from a star, which gives m (agents - m) edges."""
+
+    m: int = Field(2, ge=1, description="The edges that each newcomer brings.")
+
+    def mean_degree(self) -> float:
+        return 2 * self.m
+
+    def ends(self, rng: Random) -> Ends:
+        self._require(self.m + 1, "m")
+        star = Ties(self.m + 1, np.zeros(self.m), np.arange(1, self.m + 1))
+        return _generated(
+            "BarabasiAlbert", rng, self.m, self.agents, star.networkit(directed=False)
+        )
+
+
+class WattsStrogatz(Generator):
+    """A small world: a ring of which some edges are moved at random."""
+
+    k: int = Field(4, ge=2, multiple_of=2, description="Each agent's neighbours on the ring.")
+    p: float = Field(0.1, ge=0, le=1, description="The chance that an edge is moved.")
+
+    def mean_degree(self) -> float:
+        return self.k
+
+    def ends(self, rng: Random) -> Ends:
+        self._require(self.k + 2, "k")
+        return _generated("WattsStrogatz", rng, self.agents, self.k // 2, self.p)
+
+
+class ErdosRenyi(Generator):
+    """A set number of edges between pairs drawn uniformly."""
+
+    edges: int | None = Field(
+        None, ge=0, description="Unless set, 2 (agents - 2), as in barabasi-albert: 96 for 50."
+    )
+
+    def _count(self) -> int:
+        return 2 * (self.agents - 2) if self.edges is None else self.edges
+
+    def mean_degree(self) -> float:
+        return 2 * self._count() / self.agents
+
+    def ends(self, rng: Random) -> Ends:
+        self._require(self.mean_degree() + 1, "edges")
+        return _pairs(self.agents, self._count(), rng.generator())
+
+
+class BlockModel(Generator):
+    """A stochastic block model with blocks of equal size. Nodes get the attribute `block`."""
+
+    connected: bool = Field(True, description="Whether to join its parts with random edges.")
+    blocks: int = Field(5, ge=1, le=100_000, description="How many blocks.")
+    within: float = Field(0.3, ge=0, le=1, description="The chance of an edge within a block.")
+    between: float = Field(0.03, ge=0, le=1, description="The chance of an edge between blocks.")
+
+    def mean_degree(self) -> float:
+        return self.agents * (self.within / self.blocks + self.between)
+
+    def attributes(self) -> dict[str, Array]:
+        return {"block": np.arange(self.agents) * self.blocks // self.agents}
+
+    def ends(self, rng: Random) -> Ends:
+        self._require(self.blocks, "blocks")
+        generator, block = rng.generator(), self.attributes()["block"]
+
+        def by_chance(size: int, chance: float) -> Array:
+            count = generator.binomial(size * (size - 1) // 2, chance)
+            return np.array(_pairs(size, count, generator))
+
+        anywhere = by_chance(self.agents, self.between)
+        parts = [anywhere[:, block[anywhere[0]] != block[anywhere[1]]]]
+        _, firsts, sizes = np.unique(block, return_index=True, return_counts=True)
+        parts += [first + by_chance(n, self.within) for first, n in zip(firsts, sizes, strict=True)]
+        first_ends, second_ends = np.concatenate(parts, axis=1)
+        return first_ends, second_ends
+
+
+def _pairs(size: int, count: int, generator: np.random.Generator) -> Ends:
+    """`count` different pairs. Pair number c is an agent and the one c // size + 1 further on."""
+    codes = generator.choice(size * (size - 1) // 2, count, replace=False, shuffle=False)
+    gap, first = np.divmod(codes, size)
+    return first, (first + gap + 1) % size
+
+
+def _generated(model: str, rng: Random, *settings: Any) -> Ends:
+    import networkit
+
+    networkit.setNumberOfThreads(1)  # its draws depend on the number of threads
+    networkit.setSeed(rng.seed, False)
+    try:
+        graph = getattr(networkit.generators, f"{model}Generator")(*settings).generate()
+    except RuntimeError as error:
+        raise StudyError(f"These network settings give no graph: {error}") from None
+    ends = np.fromiter(chain.from_iterable(graph.iterEdges()), np.int64)
+    return ends[::2], ends[1::2]
+
+
+def _joined(ties: Ties, rng: Random) -> Ties:
+    """The graph with its components chained, by one edge between random members of each two."""
+    from scipy.sparse.csgraph import connected_components
+
+    count, component = connected_components(ties.matrix(), directed=False)
+    if count == 1:
+        return ties
+
+    def members(purpose: str) -> Ints:
+        order = rng.child(purpose).shuffled(np.arange(ties.size))
+        return order[np.unique(component[order], return_index=True)[1]]
+
+    return ties.adding(members("from")[:-1], members("to")[1:]).undirected

@@ -1,0 +1,145 @@
+"""Agents tables: an id and an opinion, and perhaps stubbornness, activeness and a time."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+
+from agora.core.arrays import Array, Floats, Ints
+from agora.errors import InputError
+from agora.inputs.ids import number
+from agora.inputs.sheet import Column, Expected, Sheet, key
+from agora.inputs.tables import read_sheet
+from agora.inputs.values import NUMBER, all_match, to_numbers, to_times
+from agora.inputs.wording import counted, some
+
+#: In order of preference.
+ID_NAMES = (
+    *("id", "agentid", "nodeid", "userid", "agent", "node", "user"),
+    *("username", "author", "name", "label"),
+)
+TIME_NAMES = (
+    "time",
+    "timestamp",
+    "datetime",
+    "date",
+    "createdat",
+    "createdutc",
+    "t",
+    "step",
+    "wave",
+)
+TRAITS = ("stubbornness", "activeness")
+
+
+@dataclass(frozen=True)
+class Agents:
+    """A table with one row for each id, in canonical order."""
+
+    name: str
+    ids: Array
+    #: By quantity, on the file's own scale, with NaN where one is missing.
+    values: dict[str, Floats]
+    notes: tuple[str, ...]
+
+
+def read_agents(path: Path, column: str | None, *, opinions_needed: bool = True) -> Agents:
+    known = {*ID_NAMES, *TRAITS, key(column or "opinion")}
+    sheet = read_sheet(path, Expected(lambda cells: len(known.intersection(cells)), listing=True))
+    if sheet.header is None:
+        sheet.header = _implied_header(sheet, column)
+        sheet.notes.append(f"{sheet.name} has no header, and was read as {some(sheet.header)}.")
+    found = {trait: sheet.find(trait) for trait in TRAITS}
+    if opinions_needed or sheet.find(column or "opinion") is not None:
+        cure = "Name the column of opinions with --set population.column=NAME."
+        found = {"opinion": sheet.need(column or "opinion", "" if column else cure), **found}
+    named = sheet.find(*ID_NAMES)
+    if named is None:  # pandas and R write their index under an empty name
+        named = sheet.need("id") if sheet.header[0] else 0
+    ids, (agents,) = number([sheet.columns[named]], sheet.name)
+    values = {
+        quantity: to_numbers(sheet.columns[at], f"column '{sheet.header[at]}' of {sheet.name}")
+        for quantity, at in found.items()
+        if at is not None
+    }
+    if not values:
+        sheet.need("opinion")
+    notes = [f"Read {', '.join(values)} for {counted(len(ids), 'id')} from {sheet.name}."]
+    used = [named, *found.values()]
+    times = None
+    if len(ids) < len(sheet):
+        clocks, times = _times(sheet)
+        used += clocks
+        how = "the earliest observation of each id" if clocks else "one row for each id"
+        notes.append(f"Of its {len(sheet):,} rows, {how} was kept.")
+    earliest = {
+        quantity: _earliest(ids, agents, cells, times, f"{quantity} in {sheet.name}")
+        for quantity, cells in values.items()
+    }
+    if unused := sheet.others(used):
+        notes.append(f"Unused columns of {sheet.name}: {some(unused, 8)}.")
+    return Agents(sheet.name, ids, earliest, (*notes, *sheet.notes))
+
+
+def _implied_header(sheet: Sheet, column: str | None) -> list[str]:
+    """Only two shapes speak for themselves: id and opinion, and timed observations."""
+    first = [cells[0].as_py() or "" for cells in sheet.columns]
+    if not column and re.match(NUMBER, first[-1].strip().replace(",", ".").replace("−", "-")):
+        if len(first) == 2:
+            return ["id", "opinion"]
+        repeated = pc.count_distinct(sheet.columns[0]).as_py() < len(sheet)
+        if len(first) == 3 and repeated and all_match(sheet.columns[1], r"^\s*\d+(\s*$|[-/]\d)"):
+            return ["id", "time", "opinion"]
+    raise InputError(
+        f"It is unclear what the columns of {sheet.name} are: it starts with {some(first)}. Give "
+        f"it a header with id and {column or 'opinion'}, and stubbornness, activeness or time if "
+        "it has them."
+    )
+
+
+def _times(sheet: Sheet) -> tuple[list[int], list[Array] | None]:
+    """The columns that date the rows, and each way to read them."""
+    clocks = {name: at for name in TIME_NAMES if (at := sheet.find(name)) is not None}
+    cells: Column
+    if clocks.keys() == {"date", "time"}:
+        date, time = sheet.columns[clocks["date"]], sheet.columns[clocks["time"]]
+        cells = pc.binary_join_element_wise(date, time, " ")
+    elif len(clocks) == 1:
+        cells = sheet.columns[next(iter(clocks.values()))]
+    elif clocks:
+        raise InputError(
+            f"{sheet.name} has several columns of times: {some(list(clocks))}. Rename all but the "
+            "one that orders the observations."
+        )
+    else:
+        return [], None
+    return list(clocks.values()), to_times(cells, sheet.name)
+
+
+def _earliest(
+    ids: Array, agents: Ints, values: Floats, times: list[Array] | None, origin: str
+) -> Floats:
+    """Each agent's earliest value. The order of rows never decides."""
+    present = np.flatnonzero(~np.isnan(values))
+    results = []
+    for reading in times or [np.zeros(len(agents))]:
+        rows = present[np.lexsort((reading[present], agents[present]))]
+        who, when, what = agents[rows], reading[rows], values[rows]
+        starts = np.diff(who, prepend=-1) != 0
+        first = np.flatnonzero(starts)[np.cumsum(starts) - 1]
+        if len(torn := ids[np.unique(who[(when == when[first]) & (what != what[first])])]):
+            cure = "Keep one row for each" + ("" if times else ", or add a column named time")
+            raise InputError(
+                f"There is more than one {'earliest ' if times else ''}{origin} for "
+                f"{counted(len(torn), 'id')}: {some(torn)}. {cure}."
+            )
+        results.append(np.full(len(ids), np.nan))
+        results[-1][who[starts]] = what[starts]
+    if not np.array_equal(results[0], results[-1], equal_nan=True):
+        raise InputError(
+            f"The earliest {origin} depends on whether its dates put the day or the month first. "
+            "Write them as 2024-03-31."
+        )
+    return results[0]

@@ -1,0 +1,43 @@
+"""What a run would read from a network and an agents table, without running anything."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from agora import registry
+from agora.errors import InputError
+from agora.inputs.population import Population
+from agora.inputs.start import Starts, remarks
+from agora.protocols import Network
+
+
+def describe(
+    source: str,
+    direction: str | None = None,
+    nodes: Path | None = None,
+    agents: Path | None = None,
+    column: str | None = None,
+    scale: str | None = None,
+) -> dict[str, Any]:
+    """Figures by name, and "notes". `source` is a file, or a network plugin's name (at seed 0)."""
+    named = source in registry.names("network") and not Path(source).is_file()
+    if named and (direction or nodes):
+        raise InputError(f"--direction and --nodes are for files, not for the network '{source}'.")
+    file = {"type": "file", "path": source, "direction": direction, "nodes": nodes}
+    try:
+        network = Network.model_validate(source if named else file)
+        population = Population(file=agents, column=column, scale=scale)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first.get("ctx", {}).get("error") or f"--{first['loc'][-1]}: {first['msg']}."
+        raise InputError(str(cause)) from None
+    known = Starts().known(network, population, 0)
+    graph = known.graph
+    found: dict[str, Any] = {"agents": graph.size, "ties": len(graph.ties)}
+    if (opinions := known.values.get("opinion")) is not None:
+        found["mean_opinion"] = float(opinions.mean())
+        found["polarization"] = float(opinions.var())
+        found["extremization"] = float(np.abs(opinions).mean())
+    return found | {"notes": [*graph.notes, *known.notes, *remarks(graph, known.values)]}

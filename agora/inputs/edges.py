@@ -1,0 +1,137 @@
+"""Edge lists, with or without a header, and Gephi's node and edge tables."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from agora.core.arrays import Bools
+from agora.errors import InputError
+from agora.inputs.agents import ID_NAMES
+from agora.inputs.ids import spelling
+from agora.inputs.listing import Listing
+from agora.inputs.sheet import TOP, Column, Expected, Sheet, key, skipped
+from agora.inputs.tables import read_sheet
+from agora.inputs.values import NUMBER, all_match
+from agora.inputs.wording import some
+
+_ENDS = [
+    ("source", "target"),
+    ("source", "destination"),
+    ("source", "dest"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "tgt"),
+    ("from", "to"),
+    ("sender", "receiver"),
+    ("sender", "recipient"),
+    ("author", "reader"),
+    ("follower", "followee"),
+    ("follower", "followed"),
+    ("follower", "following"),
+    ("ego", "alter"),
+    ("user", "friend"),
+]
+_NODE = "node|vertex|user|agent|actor|person|name|id"
+
+
+def _ends(cells: list[str]) -> tuple[int, int] | None:
+    """Which cells of a header stand over an edge's source and its target."""
+    stems = [re.sub(f"(?<=.)(?:{_NODE})?(?:id)?$", "", cell) for cell in cells]
+    for names in (cells, stems):
+        for source, target in _ENDS:
+            if source in names and target in names:
+                return names.index(source), names.index(target)
+    return None
+
+
+def read_edges(path: Path, nodes: Path | None) -> Listing:
+    sheet = read_sheet(path, Expected(lambda cells: 2 * bool(_ends(cells)), listing=True))
+    if len(sheet.columns) < 2:
+        raise InputError(
+            f"{sheet.name} is not an edge list: its rows have one cell, as in "
+            f"{some(sheet.columns[0], 2)}. Give two ids a row, parted by a comma, a tab or a space."
+        )
+    if sheet.header is None:
+        sheet = _headless(sheet)
+    header = [key(title) for title in sheet.header or []]
+    source, target = _ends(header) or (0, 1)
+    if not _ends(header) and ("opinion" in header or header[:2] == ["id", "label"]):
+        raise InputError(
+            f"{sheet.name} looks like a table of agents, not of edges. Give it with --agents, or "
+            "name its columns source and target."
+        )
+    at = sheet.find("type")
+    directed = None if at is None else _directed(sheet.columns[at])
+    listing = Listing(
+        sheet.name,
+        sheet.columns[source],
+        sheet.columns[target],
+        directed,
+        unused=sheet.others([source, target, None if directed is None else at]),
+        notes=sheet.notes,
+    )
+    if sheet.header and not _ends(header):
+        listing.notes.append(f"Edges run between the columns {some(sheet.header[:2])}.")
+    if nodes:
+        _add_nodes(listing, nodes)
+    return listing
+
+
+def _headless(sheet: Sheet) -> Sheet:
+    """Tells a header of unknown names, or a title, from the first edge."""
+    width = len(sheet.columns)
+    if width >= 5 and abs(len(sheet) - width) <= 1 and not sheet.columns[-1].null_count:
+        raise InputError(
+            f"{sheet.name} looks like an adjacency matrix. Save it as an edge list or, if it is "
+            "one, add a header that starts with source and target."
+        )
+    top = list(zip(*(column[:TOP].to_pylist() for column in sheet.columns), strict=True))
+    worded = [not any(re.match(NUMBER, (cell or "").strip()) for cell in row[:2]) for row in top]
+    above = worded.index(False) if False in worded else 0
+    if not (above and all(all_match(_trimmed(c[above:]), NUMBER) for c in sheet.columns[:2])):
+        above = 0
+        if worded[0] and len(top) > 1 and _stands_alone(sheet, top[0][:2]):
+            pair = " ".join(key(cell) for cell in top[0][:2])
+            above = bool(re.fullmatch(rf"((?:{_NODE}|v)(?:id)?)[1a](id)? \1[2b](id)?", pair))
+            if not above:
+                sheet.notes.append(
+                    f"The first row, {some(top[0][:2])}, was read as an edge. If it is a header, "
+                    "name those columns source and target."
+                )
+    if not above:
+        return sheet
+    header = [cell or "" for cell in top[above - 1]]
+    columns = [column[above:] for column in sheet.columns]
+    return Sheet(sheet.name, header, columns, sheet.notes + skipped(sheet.name, top[: above - 1]))
+
+
+def _trimmed(column: Column) -> Column:
+    return pc.utf8_trim_whitespace(column)
+
+
+def _stands_alone(sheet: Sheet, names: tuple[str | None, ...]) -> bool:
+    pair = pa.array(names, pa.string())
+    return not any(pc.any(pc.is_in(column[1:], pair)).as_py() for column in sheet.columns[:2])
+
+
+def _directed(types: Column) -> Bools | None:
+    """Gephi's Type column. Another column of that name says nothing of direction."""
+    types = pc.utf8_lower(_trimmed(types))
+    found = set(pc.unique(types).to_pylist()) - {None}
+    if not found or not found <= {"directed", "undirected", "mutual"}:
+        return None
+    return np.asarray(pc.fill_null(pc.equal(types, "directed"), True))  # Gephi's default
+
+
+def _add_nodes(listing: Listing, path: Path) -> None:
+    sheet = read_sheet(path, Expected(lambda cells: sum(cell in ID_NAMES for cell in cells)))
+    at = sheet.find(*ID_NAMES)
+    at = sheet.need("id") if at is None else at
+    listing.name += f" and {sheet.name}"
+    listing.nodes = spelling(sheet.columns[at])
+    others = sheet.columns[:at] + sheet.columns[at + 1 :]
+    listing.attributes = dict(zip(sheet.others([at]), others, strict=True))
+    listing.notes += sheet.notes

@@ -1,0 +1,37 @@
+"""A graph handed over from Python, as the network of a study."""
+
+from hashlib import sha256
+from typing import Any, ClassVar
+
+import orjson
+from pydantic import Field, PrivateAttr
+
+from agora.core.graph import Graph
+from agora.core.random import Random
+from agora.errors import InputError
+from agora.inputs.networks import Direction, read_graph
+from agora.protocols import Network
+
+
+class Given(Network):
+    """A networkx graph. Runs are told apart by its content."""
+
+    fixed: ClassVar[bool] = True
+
+    digest: str = Field(description="SHA-256 of its agents, ties and node attributes.")
+    _graph: Graph | None = PrivateAttr(None)
+
+    def build(self, rng: Random) -> Graph:
+        if self._graph is None:
+            raise InputError("This study ran on a graph from Python. Pass it again as `graph`.")
+        return self._graph
+
+
+def given_network(graph: Any, direction: Direction | None = None) -> Network:
+    read = read_graph(graph, direction)
+    attributes = {title: values.tolist() for title, values in read.attributes.items()}
+    digest = sha256(orjson.dumps([read.ids.tolist(), attributes], option=orjson.OPT_SORT_KEYS))
+    digest.update(read.ties.codes.astype("<i8").tobytes())
+    network = Given(digest=digest.hexdigest())
+    network._graph = read
+    return network

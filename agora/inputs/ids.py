@@ -1,0 +1,92 @@
+"""Agents' names: one spelling and one order for each, however a file wrote them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from agora.core.arrays import Array, Ints
+from agora.errors import InputError
+from agora.inputs.sheet import Column
+from agora.inputs.values import MISSING, NUMBER, all_match, matching
+from agora.inputs.wording import counted, quoted
+
+
+def spelling(names: Column) -> Column:
+    """Trimmed and composed, and without the ".0" that a float column adds to a whole number."""
+    names = pc.utf8_normalize(pc.utf8_trim_whitespace(names), "NFC")
+    return pc.replace_substring_regex(names, r"^(-?\d+)\.0+$", r"\1")
+
+
+def number(columns: list[Column], origin: str) -> tuple[Array, list[Ints]]:
+    """The ids in these columns in canonical order, and each cell's position among them."""
+    chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
+    cells = pa.chunked_array(chunks, pa.string())
+    if cells.null_count:
+        raise InputError(
+            f"{origin} has {counted(cells.null_count, 'empty cell')} where an id belongs, "
+            f"first in row {_first_gap(columns):,} of its data. Fill in or remove those rows."
+        )
+    names, places = _number_small_integers(cells) or _number_text(cells, origin)
+    bounds = np.cumsum([len(column) for column in columns])[:-1]
+    return names.to_numpy(zero_copy_only=False), np.split(places, bounds)
+
+
+def _first_gap(columns: list[Column]) -> int:
+    gaps = (pc.index(pc.is_null(column), True).as_py() for column in columns if column.null_count)
+    return int(min(gaps)) + 1
+
+
+def _number_small_integers(cells: Column) -> tuple[Column, Ints] | None:
+    """The usual case in large files, where a look-up table is several times faster than a hash."""
+    lengths = pc.binary_length(cells)
+    if not pc.all(pc.ascii_is_decimal(cells)).as_py() or pc.max(lengths).as_py() > 9:
+        return None
+    if pc.any(pc.and_(pc.starts_with(cells, "0"), pc.greater(lengths, 1))).as_py():
+        return None
+    values = cells.cast(pa.int32()).to_numpy()
+    if values.max() > 4 * len(values):
+        return None
+    seen = np.zeros(int(values.max()) + 1, dtype=bool)
+    seen[values] = True
+    return pa.array(np.flatnonzero(seen)).cast(pa.string()), (np.cumsum(seen) - 1)[values]
+
+
+def _number_text(cells: Column, origin: str) -> tuple[Column, Ints]:
+    coded = cells.dictionary_encode().combine_chunks()
+    spelt = spelling(coded.dictionary).dictionary_encode()
+    names = spelt.dictionary
+    _check(names, origin)
+    keys = {"text": names}
+    if all_match(names, NUMBER):
+        # Length settles ids too long for a float to tell apart.
+        keys = {"value": names.cast(pa.float64()), "length": pc.binary_length(names), **keys}
+    order = pc.sort_indices(pa.table(keys), [(name, "ascending") for name in keys]).to_numpy()
+    places = np.argsort(order)[spelt.indices.to_numpy()]
+    return names.take(order), places[coded.indices.to_numpy()]
+
+
+def _check(names: Column, origin: str) -> None:
+    if len(rounded := matching(names, r"^\d([.,]\d+)?[eE]\+\d+$")):
+        raise InputError(
+            f"{origin} has ids such as {quoted(rounded[0])}: a spreadsheet has rounded them, which "
+            "merges agents. Export them again, with the id columns formatted as text."
+        )
+    if len(failed := matching(names, r"^#(N/A|NAME\?|REF!|VALUE!|NUM!)$")):
+        raise InputError(
+            f"{origin} has the spreadsheet error {quoted(failed[0])} where an id belongs. Restore "
+            "those ids."
+        )
+    # Among words, "NA" or "None" may well be someone's name.
+    gaps = matching(names, MISSING).to_pylist()
+    if gaps and ("" in gaps or len(gaps) + len(matching(names, NUMBER)) == len(names)):
+        raise InputError(
+            f"{origin} has {quoted(min(gaps))} where an id belongs. Fill in or remove those rows."
+        )
+
+
+def positions(names: Array, among: Array) -> Ints:
+    """Where each name stands in `among`, or -1."""
+    if len(names) == len(among) and np.array_equal(names, among):
+        return np.arange(len(names))
+    found = pc.index_in(spelling(pa.array(names, pa.string())), pa.array(among, pa.string()))
+    return np.array(pc.fill_null(found, -1), dtype=np.int64)

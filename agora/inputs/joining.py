@@ -1,0 +1,100 @@
+"""Joins a graph to what its node attributes and an agents table say of its agents."""
+
+import numpy as np
+
+from agora.core.arrays import Floats, Ints
+from agora.core.graph import Graph
+from agora.errors import InputError, suggest
+from agora.inputs.agents import TRAITS, Agents
+from agora.inputs.ids import positions
+from agora.inputs.listing import OTHER_NAMES, texts
+from agora.inputs.scale import rescale
+from agora.inputs.sheet import key
+from agora.inputs.values import to_numbers
+from agora.inputs.wording import counted, some
+
+
+def carried(graph: Graph, column: str | None) -> dict[str, str]:
+    """The node attribute that holds each quantity, where one does."""
+    titles = {key(title): title for title in graph.attributes}
+    wanted = {"opinion": key(column or "opinion")} | {trait: trait for trait in TRAITS}
+    return {quantity: titles[name] for quantity, name in wanted.items() if name in titles}
+
+
+def join(
+    graph: Graph, table: Agents | None, column: str | None, scale: str | None
+) -> tuple[dict[str, Floats], list[str]]:
+    """Each quantity that the data gives, for every agent and within its range; and notes."""
+    found: dict[str, tuple[Floats, str]] = {}
+    notes: list[str] = []
+    if table:
+        rows, matched = _match(table, graph)
+        found = {quantity: (cells[rows], table.name) for quantity, cells in table.values.items()}
+        notes += [*table.notes, *matched]
+    used = {name: title for name, title in carried(graph, column).items() if name not in found}
+    for quantity, title in used.items():
+        cells, origin = graph.attributes[title], f"the node attribute '{title}'"
+        numeric = cells.dtype.kind in "fiub"
+        found[quantity] = (
+            cells.astype(float) if numeric else to_numbers(texts(cells), origin),
+            origin,
+        )
+        notes.append(f"Read {quantity} from {origin}.")
+    unused = [t for t in graph.attributes if t not in used.values() and key(t) not in OTHER_NAMES]
+    if unused and not graph.synthetic:
+        cure = "" if "opinion" in found else " To take opinions from one, set population.column."
+        notes.append(f"Unused node attributes: {some(unused, 8)}.{cure}")
+    for quantity, (cells, origin) in found.items():
+        _check(graph, quantity, cells, origin)
+    values = {quantity: cells for quantity, (cells, _) in found.items()}
+    if "opinion" in found:
+        values["opinion"] = rescale(values["opinion"], scale, found["opinion"][1])
+        notes += [f"Opinions were mapped from {scale} to -1..1."] * bool(scale)
+    elif column and graph.attributes and not graph.synthetic:
+        raise InputError(
+            f"The nodes have no attribute '{column}'. {suggest(column, graph.attributes)}"
+        )
+    return values, notes
+
+
+def _match(table: Agents, graph: Graph) -> tuple[Ints, list[str]]:
+    """The table's row for each agent, and notes. Every agent needs one, but rows may be spare."""
+    rows, notes = positions(graph.ids, table.ids), []
+    for title, names in graph.attributes.items():
+        if key(title) not in OTHER_NAMES:
+            continue
+        other = positions(np.asarray(texts(names), dtype=object), table.ids)
+        if other.min() < 0 or np.bincount(other).max() > 1 or np.array_equal(other, rows):
+            continue
+        if rows.min() < 0:
+            rows = other
+            notes.append(f"{table.name} names the nodes by their '{title}'.")
+        else:
+            notes.append(
+                f"The ids in {table.name} also fit the nodes' '{title}' in another order; that "
+                "match was not used."
+            )
+    spare = np.delete(table.ids, rows[rows >= 0])
+    strangers = f"{counted(len(spare), 'id')} that the network lacks ({some(spare)})"
+    if len(absent := graph.ids[rows < 0]):
+        raise InputError(
+            f"{table.name} has no row for {len(absent):,} of the network's {graph.size:,} agents "
+            f"({some(absent)}){f', and has {strangers}' if len(spare) else ''}. Give every agent "
+            "a row, under the id that the network uses."
+        )
+    if len(spare):
+        notes.append(f"{table.name} has {strangers}; they are left out.")
+    return rows, notes
+
+
+def _check(graph: Graph, quantity: str, values: Floats, origin: str) -> None:
+    if len(missing := graph.ids[np.isnan(values)]):
+        raise InputError(
+            f"There is no {quantity} in {origin} for {counted(len(missing), 'agent')} "
+            f"({some(missing)}). Fill in the values, or remove those agents from the network."
+        )
+    if quantity != "opinion" and len(outside := graph.ids[(values < 0) | (values > 1)]):
+        raise InputError(
+            f"The {quantity} in {origin} is outside 0..1 for {counted(len(outside), 'agent')} "
+            f"({some(outside)}), and runs from {values.min():g} to {values.max():g}. Rescale it."
+        )

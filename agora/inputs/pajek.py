@@ -1,0 +1,69 @@
+"""Pajek's .net files."""
+
+import re
+
+import numpy as np
+
+from agora.errors import InputError
+from agora.inputs.files import decoded
+from agora.inputs.listing import Listing, numbered_nodes, texts
+from agora.inputs.wording import quoted
+
+_VERTEX = re.compile(r'(\d{1,9})(?:\s+(?:"([^"]*)"|(\S+)))?')
+_SECTIONS = ("*network", "*vertices", "*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
+
+
+def read_pajek(data: bytes, name: str) -> Listing:
+    section, count, row, weighted = "", None, 0, False
+    labels: dict[int, str | None] = {}
+    sources: list[str] = []
+    targets: list[str] = []
+    directed: list[bool] = []
+    for number, line in enumerate(decoded(data, name).splitlines(), 1):
+        cells = line.split()
+        if not cells or cells[0][0] in "%#":
+            continue
+        heads = []
+        try:
+            if cells[0][0] == "*":
+                section, row = cells[0].lower(), 0
+                if section not in _SECTIONS or (section == "*vertices" and count is not None):
+                    raise ValueError
+                if section == "*vertices":
+                    count = int(cells[1])
+            elif section == "*vertices" and (vertex := _VERTEX.match(line.strip())):
+                labels[int(vertex[1])] = vertex[2] or vertex[3]
+            elif section in ("*arcs", "*edges"):
+                heads, weighted = [cells[1]], weighted or cells[2:3] not in ([], ["1"], ["1.0"])
+            elif section.endswith("list"):
+                heads = cells[1:]
+            elif section == "*matrix" and len(cells) == count:
+                row += 1
+                heads = [str(at) for at, cell in enumerate(cells, 1) if float(cell)]
+            else:
+                raise ValueError
+        except (ValueError, IndexError):
+            raise InputError(
+                f"{name} is not one Pajek network: line {number:,} has {quoted(line.strip())}. "
+                "Give '*Vertices N', then '*Arcs' or '*Edges' with two numbers a line."
+            ) from None
+        sources += [str(row) if section == "*matrix" else cells[0]] * len(heads)
+        targets += heads
+        directed += [not section.startswith("*edges")] * len(heads)
+    if count is None:
+        raise InputError(f"{name} has no line '*Vertices N', with which a Pajek file starts.")
+    nodes = numbered_nodes(count, name)
+    if len(labels) == count:  # some programs number them from 0
+        nodes, named = texts(labels), texts(labels.values())
+    else:
+        named = texts(labels.get(at + 1) for at in range(count if labels else 0))
+    return Listing(
+        name,
+        texts(sources),
+        texts(targets),
+        np.array(directed, dtype=bool),
+        nodes,
+        {"label": named} if any(labels.values()) else {},
+        named_by_label=True,
+        unused=["weight"] * weighted,
+    )

@@ -1,0 +1,147 @@
+"""Tables whose cells have types of their own: Excel, Parquet and JSON. All become text."""
+
+import io
+import math
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from agora.errors import InputError
+from agora.inputs.files import check_growth
+from agora.inputs.sheet import (
+    TOP,
+    Column,
+    Expected,
+    Row,
+    Sheet,
+    check_size,
+    filled,
+    first_row,
+    skipped,
+    to_columns,
+)
+from agora.inputs.wording import quoted
+
+_EXCEL_ROWS = 2**20
+
+
+def as_text(value: Any) -> str | None:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if isinstance(value, dict | list):
+        return orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS).decode()
+    return str(value) or None
+
+
+def read_excel(data: bytes, name: str, expected: Expected) -> Sheet:
+    """The first worksheet with the expected header or, failing that, with any content."""
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_growth(name, len(data), sum(part.file_size for part in archive.infolist()))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of styles and charts that it leaves out
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            return _best_worksheet(book.worksheets, name, expected)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl has no error of its own for a damaged part
+        raise InputError(
+            f"{name} is not a readable workbook ({error}). Save it again as .xlsx or CSV, "
+            "without a password."
+        ) from None
+
+
+def _worksheet_rows(worksheet: Any) -> Iterator[Row]:
+    worksheet.reset_dimensions()  # some programs state them wrongly
+    for row in islice(worksheet.iter_rows(values_only=True), _EXCEL_ROWS):
+        yield [as_text(value) for value in row]
+
+
+def _best_worksheet(worksheets: list[Any], name: str, expected: Expected) -> Sheet:
+    tops = {sheet: list(islice(_worksheet_rows(sheet), TOP)) for sheet in worksheets}
+    used = [sheet for sheet, top in tops.items() if any(map(filled, top))]
+    if not used:
+        return Sheet(name, None, [])
+    chosen = max(used, key=lambda sheet: max(map(expected.score, tops[sheet])))
+    top = tops[chosen]
+    at, titled = first_row(top, expected)
+    width = max(map(len, top[at:]))
+    header = [cell or "" for cell in islice(chain(top[at], [""] * width), width)]
+    columns = to_columns(islice(_worksheet_rows(chosen), at + titled, None), width, name)
+    notes = [f"Read the worksheet {quoted(chosen.title)} of {name}, and no other."] * (
+        len(used) > 1
+    )
+    return Sheet(name, header if titled else None, columns, notes + skipped(name, top[:at]))
+
+
+def read_parquet(data: bytes, name: str, expected: Expected) -> Sheet:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        about = file.metadata
+        check_size(name, about.num_rows, about.num_columns)
+        groups = map(about.row_group, range(about.num_row_groups))
+        check_growth(name, len(data), sum(group.total_byte_size for group in groups))
+        table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} is not a whole Parquet file ({error}). Get it again.") from None
+    return Sheet(name, table.column_names, [text_column(column) for column in table.columns])
+
+
+def text_column(column: Any) -> Column:
+    try:
+        if pa.types.is_floating(column.type):
+            column = pc.if_else(pc.is_nan(column), None, column)
+            # Arrow would write a large whole number, such as an id, with an exponent.
+            if pc.all(pc.equal(pc.floor(column), column)).as_py():
+                column = column.cast(pa.int64())
+        text = column.cast(pa.string())
+    except pa.ArrowException:
+        text = pa.chunked_array([[as_text(value) for value in column.to_pylist()]], pa.string())
+    return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def read_json(data: bytes, name: str, expected: Expected) -> Sheet:
+    """An object on each line, or one list of objects."""
+    cells: dict[str, list[str | None]] = {}
+    count = 0
+    for record in _objects(data, name):
+        for title, value in record.items():
+            column = cells.setdefault(title, [])
+            if len(column) < count:
+                column.extend([None] * (count - len(column)))
+            column.append(as_text(value))
+        count += 1
+        check_size(name, count, len(cells))
+    columns = [
+        pa.chunked_array([column + [None] * (count - len(column))], pa.string())
+        for column in cells.values()
+    ]
+    return Sheet(name, list(cells), columns)
+
+
+def _objects(data: bytes, name: str) -> Iterator[dict[str, Any]]:
+    whole = data[:1000].lstrip().startswith(b"[")
+    for number, line in enumerate([data] if whole else io.BytesIO(data)):
+        if line.isspace():
+            continue
+        try:
+            value = orjson.loads(line)
+        except orjson.JSONDecodeError as error:
+            raise InputError(
+                f"Line {number + (error.lineno if whole else 1):,} of {name} is not valid JSON "
+                f"({error.msg}). Give one object on each line, or one list of objects."
+            ) from None
+        for record in value if whole else [value]:
+            if not isinstance(record, dict):
+                raise InputError(f"{name} holds {quoted(record)} where a JSON object belongs.")
+            yield record

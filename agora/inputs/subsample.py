@@ -1,0 +1,60 @@
+"""A seeded, connected part of a graph."""
+
+import heapq
+from dataclasses import replace
+
+import numpy as np
+
+from agora.core.arrays import Ints
+from agora.core.graph import Graph
+from agora.core.random import Random
+from agora.errors import InputError
+
+
+def subsample(graph: Graph, size: int, rng: Random) -> Graph:
+    """`size` agents who are connected when direction is ignored, and all ties between them."""
+    return graph if size == graph.size else among(graph, connected_agents(graph, size, rng))
+
+
+def among(graph: Graph, agents: Ints) -> Graph:
+    ties = graph.ties.among(agents)
+    note = f"Kept a connected subsample of {len(agents):,} agents and {len(ties):,} ties."
+    return replace(
+        graph,
+        ids=graph.ids[agents],
+        ties=ties,
+        attributes={title: values[agents] for title, values in graph.attributes.items()},
+        notes=(*graph.notes, note),
+    )
+
+
+def connected_agents(graph: Graph, size: int, rng: Random) -> Ints:
+    """Gives each agent a lot, and keeps adding the neighbour of the sample with the lowest.
+
+    An agent next to the sample is as likely to join with one tie to it as with many, so this
+    favours hubs less than a random walk or a snowball does.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    ties = graph.ties.undirected
+    _, component = connected_components(ties.matrix(), connection="strong")
+    sizes = np.bincount(component)
+    if not 1 <= size <= sizes.max():
+        raise InputError(
+            f"No connected subsample has {size:,} agents: the network's largest connected part "
+            f"has {sizes.max():,}. Ask for that many or fewer."
+        )
+    lots = rng.uniform(np.arange(graph.size))
+    first = int(np.argmin(np.where(sizes[component] >= size, lots, np.inf)))
+    seen = np.zeros(graph.size, dtype=bool)
+    seen[first] = True
+    frontier = [(0.0, first)]
+    chosen: list[int] = []
+    while len(chosen) < size:
+        chosen.append(heapq.heappop(frontier)[1])
+        near = ties.followers(chosen[-1])
+        near = near[~seen[near]]
+        seen[near] = True
+        for entry in zip(lots[near].tolist(), near.tolist(), strict=True):
+            heapq.heappush(frontier, entry)
+    return np.sort(chosen)
