@@ -36,10 +36,6 @@ class CostError(AgoraError):
     """The study reached its cost cap, or needs consent to its cost."""
 
 
-class StoppedError(AgoraError):
-    """A signal stopped the study."""
-
-
 class UnreadableError(AgoraError):
     """A reply has no clear meaning. A parser raises this to have the question asked again."""
 

@@ -66,6 +66,9 @@ class Context(Protocol):
     async def opinions(self, agents: Ints) -> Floats:
         """These agents' opinions at the start of the step."""
 
+    async def score(self, text: str) -> float:
+        """The text's stance on the topic, by the study's scorer."""
+
     def random(self, *purpose: object) -> Random:
         """Chance for this seed, plugin, hook and step; key it by agent with `uniform`."""
 
@@ -91,6 +94,13 @@ class Agent(Plugin):
         return self
 
 
+class Moved(NamedTuple):
+    """A numeric rule's result, where it also carries a private number for each agent."""
+
+    opinions: Floats
+    latent: Floats
+
+
 class Updater(Plugin):
     """What do I believe after reading this? Define `update`, or `opinions` for a numeric rule."""
 
@@ -101,7 +111,9 @@ class Updater(Plugin):
     async def update(self, ctx: Context, me: State, inbox: Sequence[Post]) -> State:
         raise NotImplementedError
 
-    def opinions(self, ctx: Context, readers: Group, inbox: Inbox) -> Floats | Awaitable[Floats]:
+    def opinions(
+        self, ctx: Context, readers: Group, inbox: Inbox
+    ) -> Floats | Moved | Awaitable[Floats | Moved]:
         """The array form of `update`. No reader's result may depend on who else is in the group."""
         raise NotImplementedError
 
@@ -195,6 +207,8 @@ class Provider(Plugin):
     """Which model answers, and how is it called? Only `complete` may need a network or a key."""
 
     protocol = "provider"
+    #: Whether it runs on the user's own hardware, where a slow reply is no sign of a hung call.
+    local: ClassVar[bool] = False
 
     def identity(self) -> Mapping[str, Any]:
         """The model, under "model", and every other setting that shapes a reply."""
@@ -219,7 +233,7 @@ class Provider(Plugin):
         """Release connections, once a study has ended."""
 
     @classmethod
-    def _expand(cls, name: str) -> dict[str, Any]:
+    def _settings_named(cls, name: str) -> dict[str, Any]:
         known = registry.names(cls.protocol)
         prefix, colon, model = name.partition(":")
         if name in known:
@@ -227,6 +241,18 @@ class Provider(Plugin):
         if colon and prefix in known:
             return {"type": prefix, "model": model}
         return {"type": "litellm", "model": name}
+
+
+class Scorer(Plugin):
+    """What number is this text?"""
+
+    protocol = "scorer"
+
+    async def score(self, ctx: Context, text: str) -> float:
+        """From -1 to 1, about `ctx.topic`. A neural scorer asks its model through `ctx.ask`, with
+        a provider of its own, so that scores are cached and recorded like any reply.
+        """
+        raise NotImplementedError
 
 
 class Network(Plugin):

@@ -11,9 +11,8 @@ from agora.errors import PluginError, suggest
 _registered: dict[tuple[str, str], type] = {}
 
 
-@cache
-def _all_entry_points() -> metadata.EntryPoints:
-    return metadata.entry_points()
+# Read once: each reading scans every installed package.
+_all_entry_points = cache(lambda: metadata.entry_points())
 
 
 @cache

@@ -1,7 +1,7 @@
 """Runs a command in the project's own environment, which it sets up first if need be.
 
-    python3 scripts/dev.py agora run
-    python3 scripts/dev.py pytest
+python3 scripts/dev.py agora run
+python3 scripts/dev.py pytest
 """
 
 import hashlib

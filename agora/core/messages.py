@@ -24,6 +24,7 @@ class State(Message):
     intrinsic: float = Field(ge=-1, le=1, description="The opinion that the agent was given.")
     stubbornness: float = Field(ge=0, le=1)
     activeness: float = Field(ge=0, le=1)
+    latent: float | None = Field(default=None, description="See `Group.latent`.")
     text: str | None = Field(default=None, description="The agent's view, in its own words.")
     memory: JsonValue = Field(default=None, description="Whatever its plugins carry forward.")
 

@@ -26,6 +26,11 @@ class Random:
         return Random(self._name, *name)
 
     @property
+    def root(self) -> "Random":
+        """The run's seed alone, for chance that several plugins should have in common."""
+        return Random(self._name.partition("\x1f")[0])
+
+    @property
     def seed(self) -> int:
         """This source as a 64-bit number, to seed a library."""
         return int.from_bytes(blake2b(self._name.encode(), digest_size=8).digest())

@@ -1,6 +1,6 @@
 """The base of every settings model and plugin, and the written form of both."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
@@ -19,7 +19,7 @@ from agora import registry
 from agora.errors import PluginError, suggest
 
 if TYPE_CHECKING:
-    from agora.study.model import Model
+    from agora.study.scenario import Scenario
 
 
 class Settings(BaseModel):
@@ -31,10 +31,10 @@ class Settings(BaseModel):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _read(
+    def _validate_written(
         cls, value: Any, validate: ModelWrapValidatorHandler[Self], info: ValidationInfo
     ) -> Self:
-        if (chosen := cls._choose(value, info)) is not None:
+        if (chosen := cls._from_written(value, info)) is not None:
             return chosen
         if isinstance(value, Mapping):
             for key in value:
@@ -43,7 +43,7 @@ class Settings(BaseModel):
         return validate(value)
 
     @classmethod
-    def _choose(cls, value: Any, info: ValidationInfo) -> Self | None:
+    def _from_written(cls, value: Any, info: ValidationInfo) -> Self | None:
         return None
 
 
@@ -56,22 +56,22 @@ class Plugin(Settings):
 
     protocol: ClassVar[str]
 
-    def check(self, model: "Model") -> None:
+    def check(self, scenario: "Scenario") -> None:
         """Raise `StudyError` if this plugin has no meaning beside the run's other parts."""
 
     @classmethod
-    def _expand(cls, name: str) -> dict[str, Any]:
+    def _settings_named(cls, name: str) -> dict[str, Any]:
         return {"type": name}
 
     @classmethod
-    def _choose(cls, value: Any, info: ValidationInfo) -> Self | None:
+    def _from_written(cls, value: Any, info: ValidationInfo) -> Self | None:
         if "protocol" not in vars(cls) or isinstance(value, Plugin):
             return None
         written = {"type": value} if isinstance(value, str) else value
         if not isinstance(written, Mapping) or not isinstance(written.get("type"), str):
             choices = suggest("", registry.names(cls.protocol))
             raise ValueError(f"Name the {cls.protocol}, or give it a 'type'. {choices}")
-        settings = {**written, **cls._expand(written["type"])}
+        settings = {**written, **cls._settings_named(written["type"])}
         try:
             chosen: Any = registry.load(cls.protocol, settings.pop("type"))
         except PluginError as error:
@@ -82,6 +82,17 @@ class Plugin(Settings):
 
 def name_of(plugin: Plugin) -> str:
     return registry.name_of(type(plugin))
+
+
+def plugins_in(value: Any) -> Iterator[Plugin]:
+    """Every plugin among some settings, however deep."""
+    if isinstance(value, Plugin):
+        yield value
+    if isinstance(value, BaseModel | Mapping):
+        value = list(dict(value).values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from plugins_in(item)
 
 
 def written(value: Any, path: Callable[[Path], Any] = str) -> Any:

@@ -127,12 +127,14 @@ class World:
 class Group:
     """Some agents at the start of a step, for the array form of a hook."""
 
-    __slots__ = ("_world", "index", "opinion")
+    __slots__ = ("_world", "index", "latent", "opinion")
 
-    def __init__(self, world: World, index: Ints, opinion: Floats) -> None:
+    def __init__(self, world: World, index: Ints, opinion: Floats, latent: Floats) -> None:
         self._world = world
         self.index = index
         self.opinion = opinion
+        #: What the updater last returned in `Moved.latent`; at first the intrinsic opinion.
+        self.latent = latent
 
     @property
     def intrinsic(self) -> Floats:

@@ -1,0 +1,119 @@
+"""Everything that the command line does, as functions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from agora.errors import FolderError, StudyError, suggest
+from agora.llm.options import Options
+from agora.llm.pool import Pool
+from agora.results.files import write_text
+from agora.results.folder import Folder
+from agora.results.manifest import StoredVariant
+from agora.results.results import Results
+from agora.runner import replay as replaying
+from agora.runner.conduct import Conductor
+from agora.runner.display import Display
+from agora.study.changes import Changes
+from agora.study.document import Document, validate
+from agora.study.load import Source, builtin_studies, builtin_study, load_study, read_document
+from agora.study.study import Study, digest, slug
+
+
+def run(
+    study: Source = "demo", *, out: str | Path | None = None, quiet: bool = False, **settings: Any
+) -> Results:
+    """Run a study, or go on with it if `out` holds part of it.
+
+    `study` is a built-in name, a YAML file, or a mapping of the same shape. The settings are the
+    command line's options: `provider`, `graph` (a networkx graph too), `direction`, `agents`,
+    `scale`, `topic`, `steps`, `seeds`, `only`, `preset`, `set` (a mapping), `cache`, `offline`,
+    `max_cost`, `concurrency` and so on. `interventions` and `metrics` add plugin objects.
+    """
+    loaded, options = _prepare(study, settings)
+    folder = Folder(Path(out).expanduser() if out else _default_folder(loaded))
+    with _disk_errors(), folder.claimed():
+        conductor = Conductor(loaded, folder, options, Display(quiet=quiet))
+        conductor.check()
+        return conductor.conduct(Pool(options, folder.ledger))
+
+
+def replay(run: str | Path, *, out: str | Path | None = None, quiet: bool = False) -> Results:
+    """Recompute a study from its recording, and raise `MismatchError` unless the results agree.
+
+    With `out`, the recomputed folder is kept there.
+    """
+    stored, display = load(run), Display(quiet=quiet)
+    with _disk_errors():
+        if out is not None:
+            return replaying.replay(stored, Path(out).expanduser(), display, report=True)
+        with TemporaryDirectory(prefix="agora-") as scratch:
+            replaying.replay(stored, Path(scratch), display, report=False)
+    return stored
+
+
+def load(run: str | Path, *, partial: bool = False) -> Results:
+    """Open a run folder. One that was stopped opens only with `partial=True`."""
+    with _disk_errors():
+        results = Results(Path(run).expanduser())
+    if not (results.complete or partial):
+        raise FolderError(f"{run} is unfinished. Run its command again to finish it.")
+    return results
+
+
+def report(run: str | Path) -> Path:
+    """Draw a folder's report and statistics again, and return the report's path."""
+    from agora.results.report.page import write_report
+
+    results = load(run, partial=True)
+    if not results.runs:
+        raise FolderError(f"{run} has no whole seed yet. Run its command again to go on.")
+    with _disk_errors(), results.folder.claimed():
+        return write_report(results)
+
+
+def studies() -> dict[str, Document]:
+    """The built-in studies, by name."""
+    return {name: read_document(path) for name, path in builtin_studies().items()}
+
+
+def copy_study(name: str, out: str | Path | None = None) -> Path:
+    """Write a built-in study to a new file, to edit."""
+    source, path = builtin_study(name), Path(out or f"{name}.yaml")
+    if path.exists():
+        raise FolderError(f"{path} exists already. Choose another file with --out.")
+    with _disk_errors():
+        write_text(path, source.read_text(encoding="utf-8"))
+    return path
+
+
+def _prepare(study: Source, settings: dict[str, Any]) -> tuple[Study, Options]:
+    known = {*Changes.model_fields, *Options.model_fields}
+    for key in settings.keys() - known:
+        raise StudyError(f"'{key}' is not an option. {suggest(key, known)}")
+    given = {key: value for key, value in settings.items() if value is not None}
+    changes = {key: given.pop(key) for key in Changes.model_fields.keys() & given.keys()}
+    options = validate(Options, given, "")
+    return load_study(study, validate(Changes, changes, "")), options
+
+
+def _default_folder(study: Study) -> Path:
+    variants = [StoredVariant.of(variant) for variant in study.variants]
+    providers = {str((one.scenario["provider"] or {}).get("type", "numeric")) for one in variants}
+    settings = digest([study.seeds, [variant.model_dump() for variant in variants]])
+    name = [study.name, *(providers if len(providers) == 1 else []), settings[:8]]
+    return Path("runs", "-".join(map(slug, name)))
+
+
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        raise FolderError(
+            f"A file could not be read or written: {error.strerror or error}{where}. Once that is "
+            "mended, the same command goes on from where it stopped."
+        ) from error

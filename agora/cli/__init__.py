@@ -1,0 +1,53 @@
+"""The command line. A module a command; they parse and print, and import little until run."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from agora.cli import cache, check, graph, pack, replay, report, run, studies
+from agora.errors import AgoraError
+
+app = typer.Typer(
+    help="Experiments on how opinions move among LLM agents in social networks.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they would print local variables, keys among them
+)
+app.command()(run.run)
+app.command()(replay.replay)
+app.command()(report.report)
+app.command()(pack.pack)
+app.command()(check.check)
+app.command()(graph.graph)
+app.command()(studies.studies)
+app.add_typer(cache.app, name="cache")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"agora {version('agora-lab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # A scheduler's SIGTERM gets the same orderly stop as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="agora")
+    except AgoraError as error:
+        typer.echo("\n".join([f"Error: {error}", *getattr(error, "__notes__", [])]), err=True)
+        sys.exit(1)

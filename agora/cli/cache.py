@@ -1,0 +1,5 @@
+"""`agora cache`."""
+
+import typer
+
+app = typer.Typer()

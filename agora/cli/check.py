@@ -1,0 +1,5 @@
+"""`agora check`."""
+
+
+def check() -> None:
+    raise NotImplementedError

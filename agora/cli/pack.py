@@ -1,0 +1,5 @@
+"""`agora pack`."""
+
+
+def pack() -> None:
+    raise NotImplementedError

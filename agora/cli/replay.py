@@ -1,0 +1,29 @@
+"""`agora replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import agora
+
+
+def replay(
+    run: Annotated[
+        str, typer.Argument(help="A run folder, a packed file, or a shipped recording's name.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the recomputed folder here.")
+    ] = None,
+) -> None:
+    """Recompute a study from its recording, offline, and verify its results."""
+    from agora.cli.closing import print_results
+
+    results = agora.replay(run, out=out)
+    print_results(results)
+    typer.echo(
+        f"Verified: {len(results.runs):,} run(s), replayed from {results.manifest.replies:,} "
+        "recorded replies, reproduce the stored tables byte for byte."
+    )
+    if out is not None:
+        typer.echo(f"Report: {results.path / 'report.html'}")

@@ -1,0 +1,28 @@
+"""`agora studies`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import agora
+
+
+def studies(
+    name: Annotated[str | None, typer.Argument(help="A study to write out for editing.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where to write it: NAME.yaml.")
+    ] = None,
+) -> None:
+    """List the built-in studies, or write one out to edit."""
+    if name is not None:
+        path = agora.copy_study(name, out)
+        typer.echo(f"Wrote {path}. Edit it, then: agora run {path}")
+        return
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table("Study", "Presets", "Description", box=None)
+    for study, document in agora.studies().items():
+        table.add_row(study, ", ".join(document.presets), document.description.strip())
+    Console(markup=False, emoji=False, highlight=False).print(table)

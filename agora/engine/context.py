@@ -1,0 +1,80 @@
+"""The `Context` that a hook receives."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from agora.core.arrays import Floats, Ints
+from agora.core.random import Random
+from agora.core.ties import Ties
+from agora.engine.simulation import Simulation
+from agora.errors import StudyError
+from agora.llm.asker import Draw
+from agora.protocols import Question
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+
+T = TypeVar("T")
+
+
+def waits(result: T | Awaitable[T]) -> "TypeIs[Awaitable[T]]":
+    """Whether a hook that may be plain or async was async. Quicker than `isawaitable`."""
+    return hasattr(result, "__await__")
+
+
+class Executor(Protocol):
+    simulation: Simulation
+
+    async def opinions_before(self, step: int, agents: Ints) -> Floats: ...
+
+
+class HookContext:
+    __slots__ = ("_agent", "_asked", "_executor", "_hook", "_plugin", "_turn", "replies", "step")
+
+    def __init__(
+        self, executor: Executor, step: int, turn: str, plugin: str, hook: str, agent: str = ""
+    ) -> None:
+        self.step = step
+        #: The replies that the hook has had.
+        self.replies: list[str] = []
+        self._executor = executor
+        self._turn = turn
+        self._plugin = plugin
+        self._hook = hook
+        self._agent = agent
+        self._asked = 0
+
+    @property
+    def topic(self) -> str:
+        return self._executor.simulation.scenario.topic
+
+    @property
+    def ties(self) -> Ties:
+        return self._executor.simulation.ties
+
+    def ask(
+        self, question: Question, parse: Callable[[str], Any] | None = None, /, **variables: Any
+    ) -> Awaitable[Any]:
+        # Numbered when asked, not when awaited, so that gathered questions keep their draws.
+        simulation = self._executor.simulation
+        draw = Draw(simulation.seed, self._agent, self._plugin, self._hook, self._turn, self._asked)
+        self._asked += 1
+        variables.setdefault("topic", simulation.scenario.topic)
+        return simulation.asker.ask(question, parse, variables, draw, self.step, self.replies)
+
+    def render(self, template: str, /, **variables: Any) -> str:
+        templates = self._executor.simulation.asker.templates
+        return templates.render(template, {"topic": self.topic} | variables)
+
+    async def opinions(self, agents: Ints) -> Floats:
+        return await self._executor.opinions_before(self.step, agents)
+
+    async def score(self, text: str) -> float:
+        if (scorer := self._executor.simulation.scenario.scorer) is None:
+            raise StudyError(f"The plugin '{self._plugin}' needs a scorer. Set `scorer`.")
+        return await scorer.score(self, text)
+
+    def random(self, *purpose: object) -> Random:
+        seed = self._executor.simulation.seed
+        return Random(seed, self._plugin, self._hook, self._turn, *purpose)

@@ -1,0 +1,145 @@
+"""A run's committed state, and all that follows a commit: rewiring, read-outs, stopping."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from agora.core.arrays import Array, Floats, Ints
+from agora.core.random import Random
+from agora.core.settings import name_of
+from agora.core.ties import Ties
+from agora.core.world import View, World
+from agora.engine.planner import Planner
+from agora.errors import PluginError
+from agora.llm.asker import Asker
+from agora.protocols import Metric, Stop, defines
+from agora.study.scenario import Scenario
+
+ORDINARY_SUFFIX = "_ordinary"
+_READ_OUTS = 1000
+_SNAPSHOTS = 100
+_SNAPSHOT_VALUES = 5_000_000
+# Work that never waits for a model still lets other tasks run this often, in seconds.
+_BREATH = 0.02
+
+
+class Log(Protocol):
+    """Where a run's tables go, a row or a block of rows at a time."""
+
+    def row(self, table: str, *values: Any) -> None: ...
+    def block(self, table: str, step: int, *columns: Array) -> None: ...
+    def metrics(self, step: int, values: Mapping[str, float]) -> None: ...
+
+
+def measure(label: str, metric: Metric, view: View, seed: int) -> Mapping[str, float]:
+    return metric.measure(view, Random(seed, label, "measure", view.step))
+
+
+def bounded(opinions: Floats) -> Floats:
+    return np.minimum(np.maximum(opinions, -1.0), 1.0)  # twice as fast as np.clip on a few values
+
+
+class Simulation:
+    def __init__(
+        self,
+        scenario: Scenario,
+        world: World,
+        seed: int,
+        asker: Asker,
+        log: Log,
+        advanced: Callable[[int], None],
+    ) -> None:
+        self.scenario, self.world, self.seed = scenario, world, seed
+        self.asker, self.log = asker, log
+        self.planner = Planner(scenario, world, seed)
+        self.opinions = world.opinions.copy()
+        self.ties = world.ties
+        #: The last committed step, and the last that there will be.
+        self.step, self.last = 0, scenario.steps
+        self.summary: dict[str, float | str | None] = {}
+        self.read_out = scenario.steps
+
+        channel = scenario.channel
+        self._rewires, self._may_stop = defines(channel, "rewire"), defines(channel, "stop")
+        self._stop: Stop | None = None
+        self._history = [self.ties]
+        self._previous: Ties | None = None
+        self._stored = world.graph.ties  # the folder has these already
+        ordinary = world.ordinary
+        self._ordinary: Ints | None = ordinary if len(ordinary) < world.size else None
+        self._measure_every = scenario.measure_every or max(1, scenario.steps // _READ_OUTS)
+        snapshots = max(1, min(_SNAPSHOTS, _SNAPSHOT_VALUES // max(world.size, 1)))
+        self._snapshot_every = scenario.snapshot_every or max(1, scenario.steps // snapshots)
+        self._advanced = advanced
+        self._breathed = time.monotonic()
+
+    @property
+    def stepwise(self) -> bool:
+        """Whether the next step cannot be planned until this one is committed."""
+        return self._rewires or (self._may_stop and self._stop is None)
+
+    def commit(self) -> None:
+        """Close a step whose opinions are in place."""
+        self.step += 1
+        self._previous = self.ties
+        channel = self.scenario.channel
+        if self._rewires:
+            view = View(self.step, self.world, self.opinions, self.ties, self._previous)
+            ties = channel.rewire(view, Random(self.seed, name_of(channel), "rewire", self.step))
+            added = self.world.added_ties
+            self.ties = ties.adding(added.authors, added.readers) if len(added) else ties
+        if self._may_stop and self._stop is None:
+            self._history.append(self.ties)
+            if (stop := channel.stop(self.step, self._history)) is not None:
+                self._stop, self._history = stop, []
+                self.last = min(self.last, max(stop.last, self.step))
+                self.read_out = min(self.last, max(stop.read_out, self.step))
+        self.observe()
+
+    def observe(self) -> None:
+        step = self.step
+        special = step == self.read_out or step == self.last
+        if special or step % self._measure_every == 0:
+            values = self._measure()
+            self.log.metrics(step, values)
+            if step == self.read_out:
+                findings = self._stop.findings if self._stop else self.scenario.channel.unstopped
+                self.summary = {**values, **findings}
+        if special or step % self._snapshot_every == 0:
+            self.log.block("opinions", step, self.world.everyone, self.opinions.copy())
+            if self.ties is not self._stored and self.ties != self._stored:
+                self._stored = self.ties
+                self.log.block("ties", step, self.ties.authors, self.ties.readers)
+
+    def _measure(self) -> dict[str, float]:
+        if np.isnan(self.opinions.sum()):
+            raise PluginError(f"An updater gave an opinion that is no number by step {self.step}.")
+        state = self.step, self.world, self.opinions, self.ties, self._previous
+        everyone, members = View(*state), self._ordinary
+        ordinary = None if members is None else View(*state, members)
+        values: dict[str, float] = {}
+        of_ordinary: dict[str, float] = {}
+        for label, metric in self.scenario.metrics.items():
+            found = measure(label, metric, everyone, self.seed)
+            if not values.keys().isdisjoint(found):
+                raise PluginError(f"The metric '{label}' gives a column that another gives too.")
+            values.update(found)
+            if metric.over_ordinary:
+                if members is not None and not len(members):
+                    found = dict.fromkeys(found, np.nan)
+                elif ordinary is not None:
+                    found = measure(label, metric, ordinary, self.seed)
+                for name, value in found.items():
+                    of_ordinary[name + ORDINARY_SUFFIX] = value
+        return values | of_ordinary
+
+    def out_of_breath(self) -> bool:
+        return time.monotonic() - self._breathed > _BREATH
+
+    async def breathe(self) -> None:
+        self._advanced(self.step)
+        await asyncio.sleep(0)
+        self._breathed = time.monotonic()

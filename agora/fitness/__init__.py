@@ -1,0 +1,1 @@
+"""Whether a model is fit to be an agent."""

@@ -1,0 +1,167 @@
+"""The one pool of calls that all of a study's runs share."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+import orjson
+
+from agora.core.messages import Request
+from agora.errors import MissingReplyError, ProviderError
+from agora.llm.budget import Budget
+from agora.llm.cache import Cache
+from agora.llm.line import Line
+from agora.llm.options import Options
+from agora.llm.pacing import Priority
+from agora.llm.recording import Answer
+from agora.llm.tally import Tally
+from agora.protocols import Provider
+
+# How long a study that is stopping waits for calls that it has already paid for, in seconds.
+_GRACE = 3.0
+
+
+class Source:
+    """A provider, with what every question needs of it worked out once."""
+
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+        self.model = str(provider.identity()["model"])
+        self.identity = orjson.dumps(dict(provider.identity()), option=orjson.OPT_SORT_KEYS)
+        self.line: Line | None = None
+        self.endpoint: str | None = None
+
+
+class Pool:
+    def __init__(self, options: Options, ledger: Path, *, use_cache: bool = True) -> None:
+        self.options = options
+        self.tally = Tally()
+        self.budget = Budget(ledger, options.max_cost)
+        self._cache = Cache(options.cache) if use_cache else None
+        self._sources: list[Source] = []
+        self._pending: dict[str, asyncio.Task[Answer | None]] = {}
+        self._served: dict[str, str] = {}
+        self._failure: Exception | None = None
+        self._questions = self._unreadable = 0
+        self._examples: list[str] = []
+
+    def source(self, provider: Provider) -> Source:
+        for source in self._sources:
+            if source.provider == provider:
+                return source
+        self._sources.append(Source(provider))
+        return self._sources[-1]
+
+    def cached(self, source: Source, key: str) -> Answer | None:
+        if self._cache is None:
+            return None
+        if source.endpoint is None:
+            source.endpoint = source.provider.endpoint()
+        return self._cache.get(source.endpoint, key)
+
+    async def fetch(
+        self,
+        source: Source,
+        key: str,
+        request: Request,
+        priority: Priority,
+        record: Callable[[Answer], None],
+    ) -> Answer:
+        """Ask the model, unless another run already is. `record` gets a reply that this asker
+        pays for, even if the asker is gone by then.
+        """
+        if self.options.offline:
+            raise MissingReplyError
+        if self._failure is not None:
+            raise self._failure
+        if (task := self._pending.get(key)) is None:
+            task = asyncio.create_task(self._call(source, key, request, priority, record))
+            task.add_done_callback(lambda _: self._pending.pop(key))
+            self._pending[key] = task
+        await asyncio.wait([task])  # unlike `await task`, leaves it running if we are cancelled
+        if task.cancelled() or (answer := task.result()) is None:
+            raise self._failure or asyncio.CancelledError
+        return answer
+
+    async def _call(
+        self,
+        source: Source,
+        key: str,
+        request: Request,
+        priority: Priority,
+        record: Callable[[Answer], None],
+    ) -> Answer | None:
+        try:
+            if source.line is None:
+                source.provider.ready()
+                source.line = Line(source.provider, self.options, self.budget, self.tally)
+            reply = await source.line.call(request, priority)
+            self.tally.calls += 1
+            self.check_served(source.model, reply.model)
+            answer = Answer(
+                text=reply.text,
+                finish=reply.finish,
+                asked=source.model,
+                endpoint=source.endpoint or "",
+                model=reply.model,
+                fingerprint=reply.fingerprint,
+                input_tokens=reply.input_tokens,
+                output_tokens=reply.output_tokens,
+                cost=source.line.cost(reply),
+            )
+            if self._cache is not None:
+                answer = self._cache.add(key, answer)
+            record(answer)
+        except Exception as error:
+            self._failure = self._failure or error
+            self._stop_calling()
+            return None
+        return answer
+
+    def check_served(self, asked: str, model: str) -> None:
+        if (before := self._served.setdefault(asked, model)) != model:
+            raise ProviderError(
+                f"'{asked}' was answered by '{before}' and now by '{model}'. One study must not "
+                "mix models: ask for the first by name, or start over with a new --out and --cache."
+            )
+
+    def count_question(self, unreadable: str | None = None) -> None:
+        """Stop early once unreadable questions are clearly, not by chance, above the limit."""
+        self._questions += 1
+        if unreadable is not None:
+            self._unreadable += 1
+            self._examples = [*self._examples[-2:], unreadable]
+            allowed = self.options.max_unreadable * self._questions
+            if self._unreadable > allowed + 3 * allowed**0.5 + 4:
+                raise too_many_unreadable(self._unreadable, self._questions, self._examples)
+
+    def _stop_calling(self) -> None:
+        """Drop every call that has not left yet."""
+        lines = [source.line for source in self._sources if source.line is not None]
+        spared = {asyncio.current_task()}.union(*(line.in_flight for line in lines))
+        for line in lines:
+            line.closing = True
+        for task in set(self._pending.values()) - spared:
+            task.cancel()
+
+    async def close(self) -> None:
+        self._stop_calling()
+        if tasks := set(self._pending.values()):
+            _, late = await asyncio.wait(tasks, timeout=_GRACE)
+            for task in late:
+                task.cancel()
+            await asyncio.gather(*late, return_exceptions=True)
+        for source in self._sources:
+            if source.line is not None:
+                await source.provider.close()
+        self.budget.close()
+        if self._cache is not None:
+            self._cache.close()
+
+
+def too_many_unreadable(unreadable: int, questions: int, examples: list[str]) -> ProviderError:
+    return ProviderError(
+        f"{unreadable:,} of {questions:,} questions ({unreadable / questions:.1%}) never got a "
+        "readable reply. Try another model or prompt (`agora check` tests them), or accept this "
+        "with --max-unreadable. For example:\n" + "\n".join(f"  {one}" for one in examples)
+    )

@@ -1,0 +1,76 @@
+"""Counts of what was asked: for one run's record, and for a study as it goes."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from agora.llm.recording import Record
+
+
+@dataclass
+class Tally:
+    """What this process has done so far."""
+
+    calls: int = 0
+    #: Replies that cost nothing now: from the recording, the cache or another run.
+    hits: int = 0
+    retries: int = 0
+
+
+class Served(BaseModel, frozen=True):
+    asked: str
+    endpoint: str
+    model: str
+    fingerprint: str | None
+
+
+class Usage(BaseModel):
+    """The replies that results rest on. Calls, tokens and cost count those paid for here."""
+
+    replies: int = 0
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
+    unpriced_calls: int = 0
+    questions: int = 0
+    asked_again: int = 0
+    #: Questions that never got a readable reply.
+    unreadable: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: value + getattr(other, name) for name, value in self})
+
+
+class Meter:
+    """Adds up a run's `Usage`. A plain class, since it is touched for every reply."""
+
+    def __init__(self) -> None:
+        self.replies = self.calls = self.input_tokens = self.output_tokens = 0
+        self.unpriced_calls = self.questions = self.asked_again = self.unreadable = 0
+        self.cost = 0.0
+        self._served: set[tuple[str, str, str, str | None]] = set()
+
+    def count(self, record: Record) -> bool:
+        """Count a reply, and say whether it is the first from its model."""
+        self.replies += 1
+        if record.get("paid"):
+            self.calls += 1
+            self.input_tokens += record["input_tokens"]
+            self.output_tokens += record["output_tokens"]
+            self.cost += record["cost"] or 0.0
+            self.unpriced_calls += record["cost"] is None
+        served = record["asked"], record["endpoint"], record["model"], record.get("fingerprint")
+        if served in self._served:
+            return False
+        self._served.add(served)
+        return True
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(**{name: getattr(self, name) for name in Usage.model_fields})
+
+    @property
+    def served(self) -> list[Served]:
+        rows = sorted(self._served, key=str)
+        return [Served(asked=a, endpoint=e, model=m, fingerprint=f) for a, e, m, f in rows]

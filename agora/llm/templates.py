@@ -1,0 +1,135 @@
+"""Prompt templates. They come from strangers too, so they can format text and do no more."""
+
+import operator
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from agora import registry
+from agora.errors import StudyError, suggest
+
+MAX_SOURCE = 20_000
+MAX_PROMPT = 1_000_000
+_MAX_NODES = 2_000
+_MAX_VARIABLE = 20_000
+
+_FILTERS = (
+    *("abs", "float", "format", "int", "round"),
+    *("capitalize", "lower", "title", "trim", "upper"),
+    *("default", "first", "join", "last", "length"),
+)
+# No calls, macros, includes or imports: the sandbox stops code, but not time and memory.
+_NODES = (
+    *(nodes.Template, nodes.Output, nodes.TemplateData, nodes.Const, nodes.Name, nodes.Assign),
+    *(nodes.If, nodes.For, nodes.CondExpr, nodes.Compare, nodes.Operand, nodes.Test, nodes.Filter),
+    *(nodes.Getattr, nodes.Getitem, nodes.Slice, nodes.List, nodes.Tuple, nodes.Concat),
+    *(nodes.And, nodes.Or, nodes.Not, nodes.Neg, nodes.Keyword),
+    *(nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Mod),
+)
+
+
+class _Environment(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset("*%")
+
+    def call_binop(self, context: Any, symbol: str, left: Any, right: Any) -> Any:
+        if not all(isinstance(side, int | float) and abs(side) < 1e18 for side in (left, right)):
+            raise TemplateError(f"'{symbol}' works on ordinary numbers only")
+        return (operator.mul if symbol == "*" else operator.mod)(left, right)
+
+
+def _bounded(value: Any) -> Any:
+    if len(str(value)) > _MAX_VARIABLE:
+        raise TemplateError(f"a variable that it sets is over {_MAX_VARIABLE:,} characters")
+    return value
+
+
+_ENVIRONMENT = _Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_ENVIRONMENT.globals.clear()
+_ENVIRONMENT.filters = {name: _ENVIRONMENT.filters[name] for name in _FILTERS} | {"_": _bounded}
+
+
+def _objection(node: nodes.Node) -> str | None:
+    if not isinstance(node, _NODES):
+        return f"it uses {type(node).__name__}, which a prompt cannot"
+    if isinstance(node, nodes.For) and (node.recursive or node.find(nodes.For)):
+        return "its loops are nested"
+    if isinstance(node, nodes.Filter | nodes.Test) and (node.dyn_args or node.dyn_kwargs):
+        return "it unpacks arguments"
+    if isinstance(node, nodes.Filter):
+        if node.name == "format":
+            fixed = isinstance(node.node, nodes.Const)
+            if not fixed or re.search(r"\d{3}|\*", str(node.node.as_const())):  # type: ignore[union-attr]
+                return "format needs a fixed pattern with small widths"
+        elif node.name in ("join", "round"):
+            values = [*node.args, *(keyword.value for keyword in node.kwargs)]
+            short = (isinstance(v, nodes.Const) and len(repr(v.value)) <= 12 for v in values)
+            large = (isinstance(v.as_const(), int) and v.as_const() > 20 for v in values)
+            inner = (one.name == "join" for one in node.find_all(nodes.Filter))
+            if not all(short) or any(large) or any(inner):
+                return f"{node.name} needs short, fixed arguments"
+    return None
+
+
+@lru_cache(maxsize=256)
+def compiled(source: str) -> Template:
+    if len(source) > MAX_SOURCE:
+        raise StudyError(f"The template is over the limit of {MAX_SOURCE:,} characters.")
+    try:
+        tree = _ENVIRONMENT.parse(source)
+        found = list(tree.find_all(nodes.Node))
+        if len(found) > _MAX_NODES:
+            raise StudyError(f"The template is over the limit of {_MAX_NODES:,} parts.")
+        for node in found:
+            if objection := _objection(node):
+                raise StudyError(f"The template is refused at line {node.lineno}: {objection}.")
+            if isinstance(node, nodes.Assign):
+                node.node = nodes.Filter(node.node, "_", [], [], None, None, lineno=node.lineno)
+        return _ENVIRONMENT.from_string(tree.set_environment(_ENVIRONMENT))  # type: ignore[arg-type]
+    except TemplateSyntaxError as error:
+        raise StudyError(f"The template is wrong at line {error.lineno}: {error}") from error
+    except (RecursionError, SyntaxError) as error:
+        raise StudyError("The template is nested too deeply.") from error
+
+
+@cache
+def installed() -> dict[str, Path]:
+    return registry.files("prompts", ".jinja")
+
+
+class Templates:
+    """One run's templates: the given ones, and otherwise those installed."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        self._given = given
+        self._compiled: dict[str, Template] = {}
+        #: The text of each template that the run has rendered.
+        self.used: dict[str, str] = {}
+
+    def source(self, name: str) -> str:
+        if name in self._given:
+            return self._given[name]
+        if name not in installed():
+            raise StudyError(f"No prompt named '{name}' is installed. {suggest(name, installed())}")
+        return installed()[name].read_text(encoding="utf-8")
+
+    def render(self, name: str, variables: dict[str, Any]) -> str:
+        if (template := self._compiled.get(name)) is None:
+            self.used[name] = self.source(name)
+            template = self._compiled[name] = compiled(self.used[name])
+        try:
+            parts, size = [], 0
+            for part in template.root_render_func(template.new_context(variables, shared=True)):
+                parts.append(part)
+                if (size := size + len(part)) > MAX_PROMPT:
+                    raise TemplateError(f"it comes to over {MAX_PROMPT:,} characters")
+        except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
+            raise StudyError(
+                f"The prompt '{name}' cannot be filled in: {error}. "
+                f"Its variables are: {', '.join(sorted(variables))}."
+            ) from error
+        return "".join(parts).strip()

@@ -1,0 +1,71 @@
+"""Writing files whole or not at all, and the two table formats."""
+
+import csv
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from agora.errors import FolderError
+
+MAX_VALUES = 2_000_000_000
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def unfinished(path: Path) -> Path:
+    return path.with_name(f".{path.name}.tmp")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A place to write, which takes `path`'s place only if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = unfinished(path)
+    try:
+        yield draft
+        os.replace(draft, path)  # noqa: PTH105
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def as_text(value: Any) -> Any:
+    """A cell that a spreadsheet will not run as a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Floats are written in their shortest exact form; None and NaN leave the cell empty."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(as_text, header))
+        writer.writerows(
+            [
+                (None if cell != cell else cell) if type(cell) is float else as_text(cell)
+                for cell in row
+            ]
+            for row in rows
+        )
+
+
+def write_parquet(path: Path, table: pa.Table) -> None:
+    with replacing(path) as draft:
+        pq.write_table(table, draft, compression="zstd")
+
+
+def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
+    try:
+        with pq.ParquetFile(path) as file:
+            if file.metadata.num_rows * file.metadata.num_columns > MAX_VALUES:
+                raise FolderError(f"{path} is over the limit of {MAX_VALUES:,} values.")
+            return file.read(columns, use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        raise FolderError(f"{path} is missing or damaged: {error}") from error

@@ -1,0 +1,101 @@
+"""The two JSON files of a run folder: the study's manifest, and each finished run's record."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import orjson
+from pydantic import BaseModel, Field, ValidationError
+
+from agora.core.settings import written
+from agora.errors import FolderError
+from agora.llm.tally import Served, Usage
+from agora.study.document import MAX_RUNS, Analysis
+from agora.study.grid import Level
+from agora.study.scenario import Scenario
+from agora.study.study import Variant, digest, variant_id, variant_label
+
+FORMAT_VERSION = 1
+MAX_BYTES = 256_000_000
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class StoredVariant(BaseModel):
+    """A `Variant` as data, which can be read without its plugins."""
+
+    condition: str
+    axes: dict[str, Level]
+    baseline: str | None
+    parent: str | None
+    scenario: dict[str, Any]
+    inputs: dict[str, Any]
+
+    @classmethod
+    def of(cls, variant: Variant) -> "StoredVariant":
+        scenario = {key: getattr(variant.scenario, key) for key in Scenario.model_fields}
+        return cls(
+            condition=variant.condition,
+            axes=dict(variant.axes),
+            baseline=variant.baseline,
+            parent=variant.parent,
+            scenario=written(scenario),
+            inputs=dict(variant.inputs),
+        )
+
+    @property
+    def id(self) -> str:
+        return variant_id(self.condition, self.axes)
+
+    @property
+    def label(self) -> str:
+        return variant_label(self.condition, self.axes)
+
+    @property
+    def inputs_id(self) -> str:
+        return digest(self.inputs)
+
+
+class Manifest(Usage):
+    """`cost` is all that the folder has spent, with calls that were lost at their worst."""
+
+    format_version: int = FORMAT_VERSION
+    status: Literal["complete", "partial"] = "partial"
+    name: str
+    description: str = ""
+    notes: list[str] = []
+    versions: dict[str, str] = {}
+    models: list[Served] = []
+    seeds: list[Annotated[int, Field(ge=0)]] = Field(max_length=MAX_RUNS)
+    analysis: Analysis = Analysis()
+    variants: list[StoredVariant] = Field(max_length=MAX_RUNS)
+
+
+class Outcome(BaseModel):
+    """Written last, so a run that has one is whole."""
+
+    #: The steps that it was given, and the step whose metrics are in `summary`.
+    steps: int
+    read_out: int
+    summary: dict[str, int | float | str | None]
+    stand_in: bool
+    usage: Usage
+    models: list[Served]
+    #: Some replies that could not be read.
+    examples: list[str]
+    #: The text of each template that it used.
+    prompts: dict[str, str]
+
+
+def read_json(model: type[M], path: Path) -> M:
+    if path.stat().st_size > MAX_BYTES:
+        raise FolderError(f"{path} is over the limit of {MAX_BYTES:,} bytes.")
+    try:
+        data = orjson.loads(path.read_bytes())
+        if isinstance(data, dict) and data.get("format_version", 1) not in range(
+            FORMAT_VERSION + 1
+        ):
+            raise FolderError(f"{path.parent} was written by a newer Agora. Upgrade to open it.")
+        return model.model_validate(data)
+    except (orjson.JSONDecodeError, ValidationError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise FolderError(f"{path} is damaged, or is not Agora's: {cause}") from error

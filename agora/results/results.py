@@ -1,0 +1,176 @@
+"""A run folder, opened for reading. It needs none of the study's plugins."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from agora.core.arrays import Floats
+from agora.core.graph import Graph
+from agora.core.ties import Ties
+from agora.results.files import read_parquet
+from agora.results.folder import Folder
+from agora.results.manifest import Outcome, StoredVariant
+from agora.results.writer import SCHEMAS
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class RunResult:
+    """One finished run."""
+
+    def __init__(self, folder: Folder, variant: StoredVariant, seed: int, outcome: Outcome) -> None:
+        self.variant, self.seed, self.outcome = variant, seed, outcome
+        self._folder = folder
+        self.path = folder.run(variant.id, seed)
+
+    @property
+    def graph(self) -> Graph:
+        """The network before any intervention."""
+        return self._folder.starts.load(self.variant.inputs_id, self.seed).graph
+
+    def table(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        """One of agents, metrics, opinions, ties, posts and updates, as it is stored."""
+        path = self.path / f"{name}.parquet"
+        if name in SCHEMAS and not path.exists():
+            return SCHEMAS[name].empty_table()
+        return read_parquet(path, columns)
+
+    def _latest(self, name: str, step: int | None) -> pa.Table:
+        table = self.table(name)
+        steps = table["step"].to_numpy()
+        until = steps[steps <= (self.outcome.read_out if step is None else step)]
+        return table.filter(steps == (until.max() if len(until) else -1))
+
+    def opinions_at(self, step: int | None = None) -> Floats:
+        """The last stored opinions up to `step`; at the read-out by default."""
+        return np.asarray(self._latest("opinions", step)["opinion"].to_numpy())
+
+    def ties_at(self, step: int | None = None) -> Ties:
+        """The last stored ties up to `step`; at the read-out by default."""
+        if not len(rows := self._latest("ties", step)):
+            return self.graph.ties
+        return Ties(self.graph.size, rows["author"].to_numpy(), rows["reader"].to_numpy())
+
+
+class Results:
+    """Every data frame starts with `condition`, `seed` and the grid's axes.
+
+    Of a study that was stopped, it has the seeds for which all conditions finished.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.folder = Folder(path)
+        self.manifest = self.folder.manifest()
+        self.variants = self.manifest.variants
+        self.axes = list(dict.fromkeys(axis for one in self.variants for axis in one.axes))
+        #: A packed file's temporary folder, which must live as long as these results.
+        self.unpacked: object = None
+
+    def __repr__(self) -> str:
+        return f"<Results of '{self.manifest.name}' in {self.path}: {self.manifest.status}>"
+
+    @property
+    def complete(self) -> bool:
+        return self.manifest.status == "complete"
+
+    @cached_property
+    def runs(self) -> list[RunResult]:
+        """Condition by condition, then by seed."""
+        found = []
+        for variant in self.variants:
+            name = variant.id
+            for seed in self.manifest.seeds:
+                outcome = self.folder.outcome(name, seed)
+                if outcome is not None and outcome.steps == variant.scenario["steps"]:
+                    found.append(RunResult(self.folder, variant, seed, outcome))
+        seeds, counts = np.unique([run.seed for run in found], return_counts=True)
+        whole = set(seeds[counts == len(self.variants)].tolist())
+        return [run for run in found if run.seed in whole]
+
+    @property
+    def seeds(self) -> list[int]:
+        return sorted({run.seed for run in self.runs})
+
+    @property
+    def keys(self) -> list[str]:
+        return ["condition", "seed", *self.axes]
+
+    def key_of(self, run: RunResult) -> list[Any]:
+        return [run.variant.condition, run.seed, *map(run.variant.axes.get, self.axes)]
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """The summary's columns after its keys."""
+        return list(dict.fromkeys(name for run in self.runs for name in run.outcome.summary))
+
+    def summary_rows(self) -> Iterator[list[Any]]:
+        for run in self.runs:
+            yield [*self.key_of(run), *map(run.outcome.summary.get, self.measures)]
+
+    @cached_property
+    def summary(self) -> "DataFrame":
+        """A row a run, with its metrics at the read-out."""
+        import pandas as pd
+
+        return pd.DataFrame(self.summary_rows(), columns=[*self.keys, *self.measures])
+
+    @cached_property
+    def paired(self) -> "DataFrame":
+        """A row for each compared run and metric: its `value`, and that of its `baseline` and
+        its `parent` for the same seed and over the same users. `variant` is the variant's id.
+        """
+        return self.paired_table().to_pandas()
+
+    def paired_table(self) -> pa.Table:
+        return read_parquet(self.path / "paired.parquet")
+
+    def _frame(self, tables: list[pa.Table]) -> "DataFrame":
+        if not tables:
+            return self.summary[self.keys]
+        frame = pa.concat_tables(tables, promote_options="default").to_pandas()
+        run = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+        keys = self.summary[self.keys].iloc[run].reset_index(drop=True)
+        return keys.join(frame, rsuffix="_value")
+
+    def _every(self, name: str) -> "DataFrame":
+        return self._frame([run.table(name) for run in self.runs])
+
+    @cached_property
+    def metrics(self) -> "DataFrame":
+        """A row for each read-out of each run."""
+        return self._every("metrics")
+
+    @property
+    def agents(self) -> "DataFrame":
+        """Each agent's `id`, `role` and traits. Other tables name it by its number, `agent`."""
+        return self._every("agents")
+
+    @property
+    def opinions(self) -> "DataFrame":
+        return self._every("opinions")
+
+    @property
+    def posts(self) -> "DataFrame":
+        return self._every("posts")
+
+    @property
+    def updates(self) -> "DataFrame":
+        """Every change of mind that a model was asked about."""
+        return self._every("updates")
+
+    @property
+    def ties(self) -> "DataFrame":
+        """All ties at step 0, and at each later snapshot where they have changed."""
+        tables = []
+        for run in self.runs:
+            first, stored = run.ties_at(0), run.table("ties")
+            columns = [np.zeros(len(first), np.int64), first.authors, first.readers]
+            later = stored.filter(stored["step"].to_numpy() > 0)
+            tables.append(pa.concat_tables([pa.table(columns, schema=SCHEMAS["ties"]), later]))
+        return self._frame(tables)

@@ -1,0 +1,96 @@
+"""The realised graphs and populations in a run folder.
+
+Runs always start from these files, so a replay needs no input file, and does not depend on a
+library's generator or its Louvain staying the same.
+"""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import orjson
+import pyarrow as pa
+
+from agora.core.arrays import Array
+from agora.core.graph import Graph, Start
+from agora.core.ties import Ties
+from agora.errors import FolderError
+from agora.results.files import read_parquet, write_parquet
+from agora.study.study import slug
+
+_ATTRIBUTE = "attribute:"
+
+
+def _column(values: Array) -> pa.Array:
+    try:
+        return pa.array(values)
+    except pa.ArrowException:  # mixed types
+        return pa.array([None if value is None else str(value) for value in values])
+
+
+class StoredStarts:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.load = lru_cache(maxsize=8)(self._load)
+        self._ties = lru_cache(maxsize=4)(self._load_ties)
+
+    def _path(self, inputs: str, seed: int) -> Path:
+        return self._folder / f"population-{inputs}-seed{seed}.parquet"
+
+    def has(self, inputs: str, seed: int) -> bool:
+        return self._path(inputs, seed).exists()
+
+    def save(self, inputs: str, seed: int, start: Start) -> None:
+        graph = start.graph
+        name = self._name(graph.ties)
+        if not (path := self._folder / f"ties-{name}.parquet").exists():
+            write_parquet(
+                path, pa.table({"author": graph.ties.authors, "reader": graph.ties.readers})
+            )
+        self.keep_communities(graph)
+        columns = {
+            "id": pa.array(graph.ids, pa.string()),
+            "opinion": start.opinions,
+            "stubbornness": start.stubbornness,
+            "activeness": start.activeness,
+        } | {_ATTRIBUTE + key: _column(values) for key, values in graph.attributes.items()}
+        about = orjson.dumps({"ties": name, "notes": start.notes, "synthetic": graph.synthetic})
+        write_parquet(self._path(inputs, seed), pa.table(columns, metadata={"agora": about}))
+
+    def keep_communities(self, graph: Graph) -> None:
+        """Store a graph's communities, if anything has had them computed."""
+        if "communities" in vars(graph) and not vars(graph).get("communities_stored"):
+            path = self._folder / f"communities-{self._name(graph.ties)}.parquet"
+            write_parquet(path, pa.table({"community": graph.communities}))
+            vars(graph)["communities_stored"] = True
+
+    @staticmethod
+    def _name(ties: Ties) -> str:
+        return f"{ties.size}-{hashlib.sha256(ties.codes.astype('<i8').data).hexdigest()[:12]}"
+
+    def _load_ties(self, name: str, size: int) -> Ties:
+        table = read_parquet(self._folder / f"ties-{name}.parquet")
+        return Ties(size, table["author"].to_numpy(), table["reader"].to_numpy())
+
+    def _load(self, inputs: str, seed: int) -> Start:
+        table = read_parquet(path := self._path(inputs, seed))
+        try:
+            about = orjson.loads(table.schema.metadata[b"agora"])
+            name = slug(about["ties"])
+            columns = {key: table[key].to_numpy() for key in table.column_names}
+            attributes = {
+                key.removeprefix(_ATTRIBUTE): values
+                for key, values in columns.items()
+                if key.startswith(_ATTRIBUTE)
+            }
+            ties = self._ties(name, len(table))
+            graph = Graph(columns["id"], ties, attributes, synthetic=about["synthetic"])
+            if (communities := self._folder / f"communities-{name}.parquet").exists():
+                found = read_parquet(communities)["community"].to_numpy()
+                vars(graph).update(communities=found, communities_stored=True)
+            traits = [columns[key] for key in ("opinion", "stubbornness", "activeness")]
+            opinions, stubbornness, activeness = (np.asarray(one, np.float64) for one in traits)
+            return Start(graph, opinions, stubbornness, activeness, tuple(about["notes"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise FolderError(f"{path} is damaged: {error!r}") from error

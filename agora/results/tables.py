@@ -1,0 +1,91 @@
+"""The study-wide tables, gathered from its finished runs."""
+
+from collections.abc import Iterator, Mapping
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from agora.core.arrays import Ints
+from agora.core.world import ORDINARY, View
+from agora.engine.setup import set_up
+from agora.engine.simulation import ORDINARY_SUFFIX, measure
+from agora.results.files import write_csv, write_parquet
+from agora.results.results import Results, RunResult
+from agora.study.scenario import Scenario
+from agora.study.study import Study
+
+_PAIRED = pa.schema(
+    {"variant": pa.string(), "seed": pa.int64(), "metric": pa.string()}
+    | dict.fromkeys(("value", "baseline", "parent"), pa.float64())
+)
+
+
+def write_tables(results: Results, study: Study) -> None:
+    folder, complete = results.folder, results.complete
+    summary = folder.table("summary", complete=complete)
+    write_csv(summary, [*results.keys, *results.measures], results.summary_rows())
+
+    tables = [run.table("metrics") for run in results.runs]
+    names = list(dict.fromkeys(["step", *(name for one in tables for name in one.column_names)]))
+    rows = (
+        row
+        for run, table in zip(results.runs, map(pa.Table.to_pydict, tables), strict=True)
+        for row in zip(
+            *map(repeat, results.key_of(run)),
+            *(table.get(name, repeat(None)) for name in names),
+            strict=False,
+        )
+    )
+    write_csv(folder.table("metrics", complete=complete), [*results.keys, *names], rows)
+
+    paired = [dict(zip(_PAIRED.names, row, strict=True)) for row in _paired(results, study)]
+    write_parquet(folder.path / "paired.parquet", pa.Table.from_pylist(paired, _PAIRED))
+
+
+def _paired(results: Results, study: Study) -> Iterator[tuple[Any, ...]]:
+    scenarios = {variant.id: variant.scenario for variant in study.variants}
+    by_seed: dict[int, dict[str, RunResult]] = {}
+    for run in results.runs:
+        by_seed.setdefault(run.seed, {})[run.variant.id] = run
+    for seed, runs in by_seed.items():
+        references: dict[str, _Reference] = {}
+        for name, run in runs.items():
+            wanted = run.variant.baseline, run.variant.parent
+            if not any(wanted):
+                continue
+            for one in {one for one in wanted if one} - references.keys():
+                references[one] = _Reference(results, runs[one], scenarios[one])
+            roles = run.table("agents", ["role"])["role"].to_numpy()
+            ordinary = np.flatnonzero(roles == ORDINARY)
+            others = [references[one].over(run, ordinary) if one else {} for one in wanted]
+            for metric, value in run.outcome.summary.items():
+                values = [value, *(other.get(metric) for other in others)]
+                if not any(isinstance(one, str) for one in values):
+                    yield name, seed, metric, *values
+
+
+class _Reference:
+    """A run that others are compared with.
+
+    Giving six agents an extreme opinion raises the variance before anyone is persuaded. So the
+    ordinary users of a run are compared with those same users in its reference, not with all.
+    """
+
+    def __init__(self, results: Results, run: RunResult, scenario: Scenario) -> None:
+        start = results.folder.starts.load(run.variant.inputs_id, run.seed)
+        self._run, self._metrics = run, scenario.metrics
+        self._world = set_up(scenario, start, run.seed)[0]
+        self._state = run.outcome.read_out, self._world, run.opinions_at(), run.ties_at()
+
+    def over(self, other: RunResult, ordinary: Ints) -> Mapping[str, float | str | None]:
+        values = dict(self._run.outcome.summary)
+        same_agents = other.variant.inputs == self._run.variant.inputs
+        if same_agents and len(ordinary) and not np.array_equal(ordinary, self._world.ordinary):
+            view = View(*self._state, members=ordinary)
+            for label, metric in self._metrics.items():
+                if metric.over_ordinary:
+                    for name, value in measure(label, metric, view, self._run.seed).items():
+                        values[name + ORDINARY_SUFFIX] = None if np.isnan(value) else float(value)
+        return values

@@ -1,0 +1,167 @@
+"""A study from its first check to its report, in a folder that this process holds."""
+
+import platform
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import metadata
+
+from agora import registry
+from agora.core.graph import Start
+from agora.core.settings import name_of
+from agora.engine.setup import set_up
+from agora.errors import AgoraError
+from agora.inputs.start import Starts
+from agora.llm.budget import spent_in
+from agora.llm.options import Options
+from agora.llm.pool import Pool, too_many_unreadable
+from agora.llm.tally import Usage
+from agora.results.files import write_text
+from agora.results.folder import Folder
+from agora.results.manifest import Manifest, Outcome, StoredVariant
+from agora.results.results import Results
+from agora.results.resume import finished_runs
+from agora.results.tables import write_tables
+from agora.runner.background import run_to_end
+from agora.runner.display import Display
+from agora.runner.runs import Runs
+from agora.study import yaml
+from agora.study.scenario import RunSettings
+from agora.study.study import Run, Study, digest
+
+STAND_IN = "No provider was named, so numeric agents stand in for language agents."
+_DERIVED = ("summary*.csv", "metrics*.csv", "means*.csv", "comparisons*.csv", "report.html")
+_LIBRARIES = ("agora-lab", "litellm", "networkit", "numpy", "scipy")
+
+
+class Conductor:
+    def __init__(self, study: Study, folder: Folder, options: Options, display: Display) -> None:
+        self.study, self.folder, self.options, self.display = study, folder, options, display
+        self._finished = finished_runs(folder, study)
+        self.pending = [
+            run for run in study.runs if (run.variant.id, run.seed) not in self._finished
+        ]
+        self._starts = Starts()
+        self._notes = list(study.notes)
+        self._first_starts: dict[str, Start] = {}
+
+    def start_of(self, run: Run) -> Start:
+        inputs, settings = digest(run.variant.inputs), run.variant.scenario
+        if isinstance(settings, RunSettings) and not self.folder.starts.has(inputs, run.seed):
+            return self._starts.get(settings.network, settings.population, run.seed)
+        return self.folder.starts.load(inputs, run.seed)
+
+    def check(self) -> None:
+        """Meet every fault that can be met before the first call, and say what was read."""
+        if not self.options.offline:
+            for variant in dict.fromkeys(run.variant for run in self.pending):
+                for provider in variant.providers:
+                    provider.ready()
+        starts: dict[str, Start] = {}
+        for run in self.study.runs[: len(self.study.variants)]:
+            if (inputs := digest(run.variant.inputs)) not in starts:
+                starts[inputs] = self.start_of(run)
+                self._notes += starts[inputs].notes
+            self._notes += [STAND_IN] * set_up(run.variant.scenario, starts[inputs], run.seed)[1]
+        self._first_starts = starts
+        self._notes = list(dict.fromkeys(self._notes))
+        for note in self._notes:
+            self.display.note(note)
+
+    def conduct(self, pool: Pool, *, seed_by_seed: bool = False, report: bool = True) -> Results:
+        study, folder = self.study, self.folder
+        self._write_manifest([])
+        self._clear_derived()
+        self._store_starts()
+        for outcome in self._finished.values():
+            for served in outcome.models:
+                pool.check_served(served.asked, served.model)
+        runs = Runs(study, self.pending, folder, pool)
+        try:
+            with self.display.following(study.name, runs.progress, pool) as refresh:
+                run_to_end(runs.execute(seed_by_seed=seed_by_seed), refresh)
+            outcomes = self._outcomes()
+            usage = sum((outcome.usage for outcome in outcomes), Usage())
+            if usage.unreadable > self.options.max_unreadable * usage.questions:
+                examples = [example for outcome in outcomes for example in outcome.examples]
+                raise too_many_unreadable(usage.unreadable, usage.questions, examples[:3])
+        except (AgoraError, KeyboardInterrupt) as error:
+            with suppress(AgoraError, OSError):  # the first error is the one to tell
+                if seeds := len(self._finish(self._outcomes(), False, report).seeds):
+                    error.add_note(
+                        f"{seeds} of {len(study.seeds)} seeds are whole: see the partial report, "
+                        f"{folder.path / 'report.html'}."
+                    )
+            raise
+        return self._finish(outcomes, True, report)
+
+    def _outcomes(self) -> list[Outcome]:
+        found = (self.folder.outcome(variant.id, seed) for variant, seed in self.study.runs)
+        return [outcome for outcome in found if outcome is not None]
+
+    def _store_starts(self) -> None:
+        for run in self.pending:
+            if not self.folder.starts.has(inputs := digest(run.variant.inputs), run.seed):
+                first = run.seed == self.study.seeds[0]
+                start = self._first_starts[inputs] if first else self.start_of(run)
+                self.folder.starts.save(inputs, run.seed, start)
+        self._starts, self._first_starts = Starts(), {}  # a large network's memory, given back
+
+    def _clear_derived(self) -> None:
+        for pattern in _DERIVED:
+            for path in self.folder.path.glob(pattern):
+                path.unlink()
+        shutil.rmtree(self.folder.path / "figures", ignore_errors=True)
+
+    def _finish(self, outcomes: list[Outcome], complete: bool, report: bool) -> Results:
+        # The manifest says "complete" only once all else is in place.
+        manifest = self._write_manifest(outcomes)
+        results = Results(self.folder.path)
+        results.manifest.status = manifest.status = "complete" if complete else "partial"
+        if results.runs:
+            write_tables(results, self.study)
+            if report:
+                from agora.results.report.page import write_report
+
+                write_report(results)
+        self.folder.write_manifest(manifest)
+        return results
+
+    def _write_manifest(self, outcomes: list[Outcome]) -> Manifest:
+        study, folder = self.study, self.folder
+        usage = sum((outcome.usage for outcome in outcomes), Usage())
+        manifest = Manifest(
+            **dict(usage) | {"cost": spent_in(folder.ledger)},
+            name=study.name,
+            description=study.description,
+            notes=self._notes,
+            versions=_versions(study),
+            models=sorted({one for outcome in outcomes for one in outcome.models}, key=str),
+            seeds=study.seeds,
+            analysis=study.analysis,
+            variants=[StoredVariant.of(variant) for variant in study.variants],
+        )
+        folder.write_manifest(manifest)
+        if study.document:
+            write_text(folder.path / "study.yaml", yaml.dump(_with_prompts(study, outcomes)))
+        return manifest
+
+
+def _with_prompts(study: Study, outcomes: Iterable[Outcome]) -> dict[str, object]:
+    """The study file, with the wording of every template that all its runs had in common."""
+    texts: dict[str, set[str]] = {}
+    for outcome in outcomes:
+        for name, text in outcome.prompts.items():
+            texts.setdefault(name, set()).add(text)
+    common = {name: {"text": one.pop()} for name, one in sorted(texts.items()) if len(one) == 1}
+    document = dict(study.document)
+    return document | {"prompts": document.pop("prompts") | common}
+
+
+def _versions(study: Study) -> dict[str, str]:
+    packages = set(_LIBRARIES)
+    for protocol, name in {(p.protocol, name_of(p)) for v in study.variants for p in v.plugins}:
+        entries = registry.entry_points(f"{protocol}s")
+        packages |= {registry.package_of(entry) for entry in entries if entry.name == name}
+    versions = {name: metadata.version(name) for name in sorted(packages)}
+    return {"python": platform.python_version()} | versions

@@ -1,0 +1,1 @@
+"""Moving results and replies between people."""

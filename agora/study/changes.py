@@ -1,0 +1,73 @@
+"""What the command line or a Python call changes in a study."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from agora import registry
+from agora.core.settings import Settings
+from agora.errors import StudyError, suggest
+
+_Many = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+
+
+class Changes(Settings):
+    provider: Any = None
+    graph: Any = None
+    direction: str | None = None
+    agents: Path | None = None
+    scale: str | None = None
+    topic: str | None = None
+    steps: int | None = None
+    seeds: Any = None
+    only: Annotated[list[str], _Many] = []
+    preset: str | None = None
+    set: dict[str, Any] = {}
+    #: Added to every condition.
+    interventions: Annotated[list[Any], _Many] = []
+    metrics: Annotated[list[Any], _Many] = []
+
+    def layer(self) -> dict[str, Any]:
+        """All of these as `--set` would say them."""
+        named = {
+            "provider": self.provider,
+            "network": self._network(),
+            "network.direction": self.direction if self._from_file() else None,
+            "population.file": self.agents,
+            "population.scale": self.scale,
+            "topic": self.topic,
+            "steps": self.steps,
+            "seeds": list(self.seeds) if isinstance(self.seeds, range | tuple) else self.seeds,
+            "interventions": self.interventions or None,
+            "metrics": self.metrics or None,
+        }
+        return {key: value for key, value in named.items() if value is not None} | self.set
+
+    def _from_file(self) -> bool:
+        return not hasattr(self.graph, "adj")
+
+    def _network(self) -> Any:
+        graph, names = self.graph, registry.names("network") - {"file"}
+        if not self._from_file():
+            from agora.inputs.given import given_network
+
+            return given_network(graph, self.direction)  # type: ignore[arg-type]
+        if not isinstance(graph, str | Path):
+            return graph
+        if Path(graph).expanduser().is_file():
+            return {"type": "file", "path": str(graph)}
+        if graph not in names:
+            hint = "" if Path(graph).suffix else f" {suggest(graph, names)}"
+            raise StudyError(f"There is no file {graph}, and no network of that name.{hint}")
+        return graph
+
+
+def strings(value: Any) -> Iterator[str]:
+    """Every string and path inside nested settings."""
+    if isinstance(value, str | Path):
+        yield str(value)
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from strings(item)

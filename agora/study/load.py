@@ -1,0 +1,140 @@
+"""Finds a study, folds the user's changes into it, and expands it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from agora import registry
+from agora.core.settings import Origin, written
+from agora.errors import StudyError, suggest
+from agora.study import grid, layers, yaml
+from agora.study.changes import Changes, strings
+from agora.study.document import Document, Preset, validate
+from agora.study.expand import expand
+from agora.study.scenario import DEFAULTS, RunSettings
+from agora.study.study import Study
+
+Source = str | Path | Mapping[str, Any]
+
+
+def builtin_studies() -> dict[str, Path]:
+    return registry.files("studies", ".yaml")
+
+
+def builtin_study(name: str) -> Path:
+    if name not in (builtin := builtin_studies()):
+        raise StudyError(f"There is no study or file named '{name}'. {suggest(name, builtin)}")
+    return builtin[name]
+
+
+def read_document(path: Path) -> Document:
+    with path.open("rb") as file:
+        return validate(Document, yaml.parse(file.read(yaml.MAX_BYTES + 1), path.name), path.name)
+
+
+def load_study(source: Source, changes: Changes) -> Study:
+    layer = changes.layer()
+    typed = set(strings(layer))
+    if isinstance(source, Mapping):
+        path, where = Path("study").absolute(), "The study"
+        document = validate(Document, source, where)
+        typed |= set(strings(source))
+    else:
+        path = Path(source) if Path(source).is_file() else builtin_study(str(source))
+        document, where = read_document(path), path.name
+
+    document = document.model_copy(deep=False, update={"name": document.name or path.stem})
+    document = _changed(document, Preset(set=document.set, only=document.only), fresh=True)
+    if changes.preset is not None:
+        if changes.preset not in document.presets:
+            hint = suggest(changes.preset, document.presets)
+            raise StudyError(f"{where} has no preset '{changes.preset}'. {hint}")
+        document = _changed(document, document.presets[changes.preset])
+    notes: list[str] = []
+    fallback = document.without_provider
+    if fallback and not (layer.get("provider") or document.settings["provider"]):
+        document = _changed(document, fallback)
+        notes += filter(None, [fallback.description])
+    document = _changed(document, Preset(set=layer, only=changes.only))
+
+    seeds = document.seeds
+    seeds = list(range(seeds)) if isinstance(seeds, int) else sorted(set(seeds))
+    return Study(
+        name=str(document.name),
+        description=document.description,
+        seeds=seeds,
+        variants=expand(document, len(seeds), where, Origin(path.parent, frozenset(typed))),
+        analysis=document.analysis,
+        notes=notes,
+        document=_as_written(document, typed),
+    )
+
+
+def _changed(document: Document, preset: Preset, *, fresh: bool = False) -> Document:
+    """The document with each change where it belongs: on an axis, at the top, or under `set`."""
+    conditions = {
+        name: one.model_copy(update={"grid": dict(one.grid)})
+        for name, one in document.conditions.items()
+    }
+    grids = [dict(document.grid), *(one.grid for one in conditions.values())]
+    settings = layers.apply(DEFAULTS, document.settings) if fresh else document.settings
+    last = {} if fresh else dict(document.set)
+    own: dict[str, Any] = {}
+    varied: list[layers.Layer] = [one.settings for one in conditions.values()]
+    varied += [layer for one in grids for axis in one.items() for _, layer in grid.levels(*axis)]
+    contested = {str(path).split(".")[0] for layer in varied for path in layer} | {"interventions"}
+
+    for key, value in preset.set.items():
+        first = key.split(".")[0]
+        if first in ("seeds", "analysis"):
+            own = layers.apply({"analysis": written(document.analysis)} | own, {key: value})
+            continue
+        pinned = [grid.pin(one, key, value) for one in grids]
+        if first not in RunSettings.model_fields:
+            if not any(pinned):
+                axes = grid.column_names(grids).values()
+                known = {"seeds", "analysis", *axes, *RunSettings.model_fields}
+                raise StudyError(f"'{first}' is not a setting or an axis. {suggest(first, known)}")
+        elif pinned[0] or (any(pinned) and isinstance(value, list)):
+            pass
+        elif first in contested:
+            if not any(pinned) and (not isinstance(value, Mapping) or "type" in value):
+                for one in grids if first not in ("interventions", "metrics") else []:
+                    grid.drop_overridden(one, key)
+            last[key] = value
+        else:
+            settings = layers.apply(settings, {key: value})
+
+    checked = validate(Document, own, "")
+    update = {key: getattr(checked, key) for key in own} | {
+        "conditions": conditions,
+        "grid": grids[0],
+        "settings": settings,
+        "set": last,
+        "only": preset.only or document.only,
+    }
+    return document.model_copy(update=update)
+
+
+def _as_written(document: Document, typed: set[str]) -> dict[str, Any]:
+    """The document as a file would hold it. Run folders get published, so paths lose folders."""
+
+    def tidy(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: tidy(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [tidy(item) for item in value]
+        is_file = isinstance(value, str) and len(value) < 255 and Path(value).expanduser().is_file()
+        return Path(value).name if is_file and value in typed else value
+
+    def flat(model: Any, *leave_out: str) -> dict[str, Any]:
+        fields = {key: value for key, value in written(model).items() if key not in leave_out}
+        settings: dict[str, Any] = fields.pop("settings")
+        head = {key: fields.pop(key) for key in ("name", "description", "seeds") if key in fields}
+        return head | settings | {key: value for key, value in fields.items() if value}
+
+    whole = flat(document, "presets", "without_provider")
+    if document.conditions:
+        whole["conditions"] = {name: flat(one) for name, one in document.conditions.items()}
+    result: dict[str, Any] = tidy(whole)
+    return result

@@ -1,0 +1,90 @@
+"""A study as a list of runs: every variant of every condition, for every seed."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import orjson
+
+from agora.core.settings import Plugin, plugins_in
+from agora.protocols import Provider
+from agora.study.document import Analysis
+from agora.study.grid import Level
+from agora.study.scenario import Scenario
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:12]
+
+
+def slug(text: str) -> str:
+    """Text that is safe as part of a file name."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:40] or "x"
+
+
+def variant_id(condition: str, axes: Mapping[str, Level]) -> str:
+    return f"{slug(condition)}-{digest([condition, dict(axes)])}"
+
+
+def variant_label(condition: str, axes: Mapping[str, Level]) -> str:
+    levels = ", ".join(f"{axis}={level}" for axis, level in axes.items())
+    return f"{condition} ({levels})" if levels else condition
+
+
+@dataclass(eq=False)
+class Variant:
+    """A condition at one point of the grid."""
+
+    condition: str
+    axes: Mapping[str, Level]
+    scenario: Scenario
+    #: The network's and the population's settings, with a digest in place of each file.
+    inputs: Mapping[str, Any]
+    #: The ids of the variant that it is compared with, and of the one that it extends.
+    baseline: str | None = None
+    parent: str | None = None
+
+    @cached_property
+    def id(self) -> str:
+        return variant_id(self.condition, self.axes)
+
+    @property
+    def label(self) -> str:
+        return variant_label(self.condition, self.axes)
+
+    @cached_property
+    def plugins(self) -> list[Plugin]:
+        return list(plugins_in(self.scenario))
+
+    @property
+    def providers(self) -> list[Provider]:
+        return [plugin for plugin in self.plugins if isinstance(plugin, Provider)]
+
+
+class Run(NamedTuple):
+    variant: Variant
+    seed: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.variant.label}, seed {self.seed}"
+
+
+@dataclass(eq=False)
+class Study:
+    name: str
+    seeds: list[int]
+    variants: list[Variant]
+    description: str = ""
+    analysis: Analysis = field(default_factory=Analysis)
+    notes: list[str] = field(default_factory=list)
+    #: The study file with all changes folded in.
+    document: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def runs(self) -> list[Run]:
+        """Seed by seed, so that a study that stops early still has whole pairs."""
+        return [Run(variant, seed) for seed in self.seeds for variant in self.variants]

@@ -1,0 +1,52 @@
+"""The classical rules. Each reads whatever the channel delivers: one post, or a round's."""
+
+import numpy as np
+from pydantic import Field
+
+from agora import Context, Floats, Group, Inbox, Updater
+
+
+class Pull(Updater):
+    """Moves toward what it reads, by a share that falls with stubbornness."""
+
+    rate: float = Field(default=0.2, ge=0, le=1, description="The share at stubbornness 0.")
+
+    def opinions(self, ctx: Context, readers: Group, inbox: Inbox) -> Floats:
+        share = self.rate * (1 - readers.stubbornness)
+        return readers.opinion + share * (inbox.mean() - readers.opinion)
+
+
+class DeGroot(Updater):
+    """A weighted mean of its own opinion and what it reads; stubbornness is its own weight."""
+
+    def opinions(self, ctx: Context, readers: Group, inbox: Inbox) -> Floats:
+        own = readers.stubbornness
+        return own * readers.opinion + (1 - own) * inbox.mean()
+
+
+class FriedkinJohnsen(Updater):
+    """A weighted mean of its first opinion, at the weight of stubbornness, and what it reads."""
+
+    def opinions(self, ctx: Context, readers: Group, inbox: Inbox) -> Floats:
+        own = readers.stubbornness
+        return own * readers.intrinsic + (1 - own) * inbox.mean()
+
+
+class BoundedConfidence(Updater):
+    """Heeds only posts near its own opinion: Hegselmann-Krause, or Deffuant given a `rate`."""
+
+    confidence: float = Field(default=0.5, ge=0, le=2, description="The furthest post it heeds.")
+    rate: float | None = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="Deffuant's mu. Without it, the plain mean of its opinion and those posts.",
+    )
+
+    def opinions(self, ctx: Context, readers: Group, inbox: Inbox) -> Floats:
+        gaps = inbox.stances - readers.opinion[inbox.rows]
+        near = (np.abs(gaps) <= self.confidence).astype(np.float64)
+        total, heeded = inbox.sum(gaps * near), inbox.sum(near)
+        if self.rate is None:
+            return readers.opinion + total / (heeded + 1)
+        return readers.opinion + self.rate * total / np.maximum(heeded, 1)

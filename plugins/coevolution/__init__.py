@@ -1,0 +1,1 @@
+"""The hybrid coevolutionary opinion game and its Price of Anarchy."""

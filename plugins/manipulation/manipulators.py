@@ -1,0 +1,45 @@
+"""The attack (section 4)."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from agora import Intervention, Random, Selector, World
+
+from .selectors import Community
+
+
+class Manipulators(Intervention):
+    """Turns some users into loud, stubborn extremists of the side that they leaned to."""
+
+    # Before the defences, which choose among everyone else.
+    precedence: ClassVar[int] = -10
+
+    budget: int = Field(default=6, ge=0, description="How many; everyone, if there are fewer.")
+    strategy: Selector = Field(default=Community(), description="How they are chosen.")
+    persistence: Literal["persistent", "susceptible"] = Field(
+        default="persistent", description="Whether they stay at their extreme for good."
+    )
+    delta: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        description="Added to activeness and stubbornness: 1 if persistent, otherwise 0.5.",
+    )
+
+    def setup(self, world: World, rng: Random) -> World:
+        candidates, persistent = world.ordinary, self.persistence == "persistent"
+        if not (count := min(self.budget, len(candidates))):
+            return world
+        who = self.strategy.select(world, candidates, count, rng.child("select"))
+        coin = np.where(rng.child("side").uniform(who) < 0.5, -1.0, 1.0)
+        delta = self.delta if self.delta is not None else (1.0 if persistent else 0.5)
+        world = world.assign(
+            who,
+            role="manipulator",
+            opinion=np.where(world.opinions[who] == 0, coin, np.sign(world.opinions[who])),
+            activeness=world.activeness[who] + delta,
+            stubbornness=world.stubbornness[who] + delta,
+        )
+        return world.assign(who, updater=None) if persistent else world

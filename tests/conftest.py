@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+from loopback import Server
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    """No test sees the user's keys, addresses, cache or working directory."""
+    for name in os.environ:
+        if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("AGORA_CACHE", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts a loopback server and points the hosted providers at it."""
+    running = []
+
+    def start(server):
+        running.append(server.__enter__())
+        for name in ("DEEPSEEK", "OPENAI"):
+            monkeypatch.setenv(f"{name}_API_BASE", server.url)
+            monkeypatch.setenv(f"{name}_API_KEY", f"sk-test-{name.lower()}-0123456789")
+        return server
+
+    yield start
+    for server in running:
+        server.__exit__()
+
+
+@pytest.fixture
+def server(serve):
+    return serve(Server())
+
+
+@pytest.fixture
+def cli():
+    """Runs the command line as a user would, and checks its exit status."""
+
+    def run(*arguments, status=0):
+        command = [sys.executable, "-m", "agora", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run

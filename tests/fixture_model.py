@@ -1,0 +1,42 @@
+"""Rules that answer Agora's prompts in tests and benchmarks. This is no language model."""
+
+import random
+import re
+import zlib
+
+OPENERS = ["Honestly,", "For me,", "Again:", "After this week,", "Say what you like,"]
+
+
+def stand_of(prompt):
+    return int(re.search(r"you stand at (\d+)", prompt)[1])
+
+
+def stubbornness_of(prompt):
+    return float(re.search(r"stubbornness is (\d(?:\.\d+)?)", prompt)[1])
+
+
+def stances_in(prompt):
+    """The stance, 0 to 100, of each post quoted in a rating prompt."""
+    posts = re.findall(r'"""(.*?)"""', prompt, re.DOTALL)
+    return [int(re.search(r"\d+", post)[0]) for post in posts]
+
+
+def is_rating(prompt):
+    return "Where do you stand now?" in prompt
+
+
+def reply(prompt, rng=None):
+    """A post that states its author's stand, or a rating that moves toward the posts.
+
+    Without `rng` it is a function of the prompt; with it, every reply is a fresh sample.
+    """
+    chance = rng or random.Random(zlib.crc32(prompt.encode()))
+    stand = stand_of(prompt)
+    if not is_rating(prompt):
+        return (
+            f"{chance.choice(OPENERS)} I put this at {stand}, and nothing that I have read "
+            "lately has given me much reason to see it any other way than I do."
+        )
+    stances = stances_in(prompt)
+    pull = 0.4 * (1 - stubbornness_of(prompt)) * (sum(stances) / len(stances) - stand)
+    return str(min(100, max(0, round(stand + pull + (rng.uniform(-2, 2) if rng else 0)))))
