@@ -4,7 +4,7 @@ from json import dumps
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 
 def graph(
@@ -28,9 +28,9 @@ def graph(
 
     found = describe(file, direction, nodes, agents, column, scale)
     if json:
-        print(dumps(found))
+        echo(dumps(found))
         return
     notes = found.pop("notes")
     for name, value in found.items():
-        print(f"{name:<15}{value:,}" if isinstance(value, int) else f"{name:<15}{value:.6f}")
-    print("", *notes, sep="\n")
+        echo(f"{name:<15}{value:,}" if isinstance(value, int) else f"{name:<15}{value:.6f}")
+    echo("\n".join(["", *notes]))

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from agora.core.arrays import Array, Floats, Ints
 from agora.errors import InputError
-from agora.inputs.ids import number
+from agora.inputs.ids import lookalikes, number
 from agora.inputs.sheet import Column, Expected, Sheet, key
 from agora.inputs.tables import read_sheet
 from agora.inputs.values import NUMBER, all_match, to_numbers, to_times
@@ -57,7 +57,7 @@ def read_agents(path: Path, column: str | None, *, opinions_needed: bool = True)
         found = {"opinion": sheet.need(column or "opinion", "" if column else cure), **found}
     named = sheet.find(*ID_NAMES)
     if named is None:  # pandas and R write their index under an empty name
-        named = sheet.need("id") if sheet.header[0] else 0
+        named = sheet.need("id", "Add one with each agent's id.") if sheet.header[0] else 0
     ids, (agents,) = number([sheet.columns[named]], sheet.name)
     values = {
         quantity: to_numbers(sheet.columns[at], f"column '{sheet.header[at]}' of {sheet.name}")
@@ -74,13 +74,15 @@ def read_agents(path: Path, column: str | None, *, opinions_needed: bool = True)
         used += clocks
         how = "the earliest observation of each id" if clocks else "one row for each id"
         notes.append(f"Of its {len(sheet):,} rows, {how} was kept.")
+        if blank := int(np.isnan(values.get("opinion", np.zeros(0))).sum()):
+            notes.append(f"Passed over {counted(blank, 'row')} without an opinion.")
     earliest = {
         quantity: _earliest(ids, agents, cells, times, f"{quantity} in {sheet.name}")
         for quantity, cells in values.items()
     }
     if unused := sheet.others(used):
         notes.append(f"Unused columns of {sheet.name}: {some(unused, 8)}.")
-    return Agents(sheet.name, ids, earliest, (*notes, *sheet.notes))
+    return Agents(sheet.name, ids, earliest, (*notes, *sheet.notes, *lookalikes(ids, sheet.name)))
 
 
 def _implied_header(sheet: Sheet, column: str | None) -> list[str]:

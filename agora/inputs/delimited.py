@@ -124,6 +124,8 @@ def _delimiter(lines: list[str], expected: Expected) -> str:
         return ","  # a single column
     if scores[SPACE] > max(scores[best], 1):
         return SPACE
+    if scores[best]:
+        return best
     rows = tables[best]
     if 2 * parted[best] < len(rows) or not parted[best]:
         return SPACE if expected.listing else ","

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from agora import registry
 from agora.errors import InputError
 from agora.inputs.population import Population
-from agora.inputs.start import Starts, remarks
+from agora.inputs.start import Known, Starts, remarks
 from agora.protocols import Network
 
 
@@ -33,7 +33,14 @@ def describe(
         first = error.errors()[0]
         cause = first.get("ctx", {}).get("error") or f"--{first['loc'][-1]}: {first['msg']}."
         raise InputError(str(cause)) from None
-    known = Starts().known(network, population, 0)
+    starts = Starts()
+    try:
+        known = starts.known(network, population, 0)
+    except InputError as error:
+        if agents or column or scale:
+            raise
+        # Only the graph was asked about, so a fault in its attributes need not hide it.
+        known = Known(starts.graph(network, population, 0), {}, (f"A run would stop: {error}",))
     graph = known.graph
     found: dict[str, Any] = {"agents": graph.size, "ties": len(graph.ties)}
     if (opinions := known.values.get("opinion")) is not None:

@@ -6,15 +6,17 @@ import pyarrow.compute as pc
 
 from agora.core.arrays import Array, Ints
 from agora.errors import InputError
+from agora.inputs.records import text_column
 from agora.inputs.sheet import Column
 from agora.inputs.values import MISSING, NUMBER, all_match, matching
-from agora.inputs.wording import counted, quoted
+from agora.inputs.wording import counted, quoted, some
 
 
 def spelling(names: Column) -> Column:
     """Trimmed and composed, and without the ".0" that a float column adds to a whole number."""
     names = pc.utf8_normalize(pc.utf8_trim_whitespace(names), "NFC")
-    return pc.replace_substring_regex(names, r"^(-?\d+)\.0+$", r"\1")
+    # Three zeros may be thousands.
+    return pc.replace_substring_regex(names, r"^(-?\d+)\.(?:00?|0{4,})$", r"\1")
 
 
 def number(columns: list[Column], origin: str) -> tuple[Array, list[Ints]]:
@@ -53,7 +55,10 @@ def _number_small_integers(cells: Column) -> tuple[Column, Ints] | None:
 
 def _number_text(cells: Column, origin: str) -> tuple[Column, Ints]:
     coded = cells.dictionary_encode().combine_chunks()
-    spelt = spelling(coded.dictionary).dictionary_encode()
+    names = coded.dictionary
+    if all_match(names, r"^\d\.\d{18}e\+(0\d|1[0-4])$"):  # as numpy.savetxt writes them
+        names = text_column(names.cast(pa.float64()))
+    spelt = spelling(names).dictionary_encode()
     names = spelt.dictionary
     _check(names, origin)
     keys = {"text": names}
@@ -76,12 +81,34 @@ def _check(names: Column, origin: str) -> None:
             f"{origin} has the spreadsheet error {quoted(failed[0])} where an id belongs. Restore "
             "those ids."
         )
+    thousands = r"^[1-9]\d{0,2}([,.' \x{a0}\x{202f}]\d{3})+$"
+    grouped = matching(names, thousands)
+    if len(grouped) and all_match(names, rf"{thousands}|^\d+$"):
+        raise InputError(
+            f"{origin} has ids such as {quoted(grouped[0])}, which seem to have a thousands mark. "
+            "Write them without one."
+        )
     # Among words, "NA" or "None" may well be someone's name.
     gaps = matching(names, MISSING).to_pylist()
     if gaps and ("" in gaps or len(gaps) + len(matching(names, NUMBER)) == len(names)):
         raise InputError(
             f"{origin} has {quoted(min(gaps))} where an id belongs. Fill in or remove those rows."
         )
+
+
+def lookalikes(ids: Array, origin: str) -> list[str]:
+    """A note on ids that may be one agent typed in two ways."""
+    if not len(ids) or ids[-1].isdecimal():
+        return []
+    folded = pc.utf8_lower(pc.utf8_normalize(pa.array(ids, pa.string()), "NFKC"))
+    groups = pc.utf8_trim(folded, "@.,;").dictionary_encode().indices.to_numpy()
+    alike = np.flatnonzero(np.bincount(groups)[groups] > 1)
+    alike = alike[np.argsort(groups[alike], kind="stable")]
+    note = (
+        f"{len(alike):,} ids in {origin} differ from another only in case or punctuation, and "
+        f"count as separate agents: {some(ids[alike], 4)}."
+    )
+    return [note] if len(alike) else []
 
 
 def positions(names: Array, among: Array) -> Ints:

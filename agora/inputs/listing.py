@@ -12,7 +12,7 @@ from agora.core.arrays import Array, Bools, Ints
 from agora.core.graph import Graph
 from agora.core.ties import Ties
 from agora.errors import InputError
-from agora.inputs.ids import number, spelling
+from agora.inputs.ids import lookalikes, number, spelling
 from agora.inputs.networks import Direction
 from agora.inputs.records import as_text
 from agora.inputs.sheet import Column, check_size, key
@@ -60,25 +60,27 @@ def numbered_nodes(count: int, name: str) -> Column:
 
 def assemble(listing: Listing, direction: Direction | None) -> Graph:
     ids, sources, targets, attributes = _numbered(listing)
+    # The text of a large file's edges is as large as all that follows.
+    listing.sources = listing.targets = None
+    pa.default_memory_pool().release_unused()
     if not len(ids):
         raise InputError(f"{listing.name} has no nodes.")
     two_way, reading = _reading(listing.directed, direction)
     if direction == "follows":
         sources, targets = targets, sources
     loops = int(np.count_nonzero(sources == targets))
+    ties = Ties(len(ids), sources, targets)
+    repeats = len(sources) - loops - len(ties)  # an edge listed once each way is no repeat
     if np.all(two_way):
-        # An edge that is listed once each way is no repeat.
-        listed = Ties(len(ids), sources, targets)
-        repeats, ties = len(sources) - loops - len(listed), listed.undirected
-    else:
-        ties = Ties(len(ids), sources, targets)
-        repeats = len(sources) - loops - len(ties)
-        if np.any(two_way):
-            ties = ties.adding(targets[two_way], sources[two_way])
+        del sources, targets
+        ties = ties.undirected
+    elif np.any(two_way):
+        ties = ties.adding(targets[two_way], sources[two_way])
     notes = [
         f"Read {counted(len(ids), 'agent')} and {counted(len(ties), 'tie')} from {listing.name}. "
         + reading,
         *listing.notes,
+        *lookalikes(ids, listing.name),
     ]
     dropped = [counted(n, noun) for n, noun in [(loops, "self-loop"), (repeats, "repeat")] if n]
     if dropped:

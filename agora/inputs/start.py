@@ -54,17 +54,22 @@ class Starts:
 
     def known(self, network: Network, population: Population, seed: int) -> Known:
         """The graph with its data, before any subsample or draw."""
-        if not getattr(network, "fixed", False):
-            return self._join(self._build(network, population, seed), population, seed)
-        graph = self._fixed.get(repr(network)) or network.build(Random(seed, "network"))
-        self._fixed[repr(network)] = graph
+        graph = self.graph(network, population, seed)
+        if repr(network) not in self._fixed:
+            return self._join(graph, population, seed)
         name = repr(network), population.file, population.column, population.scale
         if name not in self._known:
             self._known[name] = self._join(graph, population, seed)
         return self._known[name]
 
-    def _build(self, network: Network, population: Population, seed: int) -> Graph:
-        """A generator, known by its setting `agents`, is resized to fit the table."""
+    def graph(self, network: Network, population: Population, seed: int) -> Graph:
+        """A network that declares itself `fixed` is built once. A generator, known by its
+        setting `agents`, is resized to fit the table.
+        """
+        if getattr(network, "fixed", False):
+            if repr(network) not in self._fixed:
+                self._fixed[repr(network)] = network.build(Random(seed, "network"))
+            return self._fixed[repr(network)]
         if population.file and "agents" in type(network).model_fields:
             table = self._table(population.file, population.column, True)
             network = network.model_copy(update={"agents": len(table.ids)})

@@ -26,8 +26,8 @@ class Communities(Distribution):
 
     def draw(self, graph: Graph, rng: Random) -> Floats:
         generator = rng.generator()
-        means = generator.normal(0, self.between, graph.communities.max() + 1)
-        return generator.normal(means[graph.communities], self.within)
+        means = generator.normal(0, self.between, int(graph.communities.max()) + 1)
+        return means[graph.communities] + generator.normal(0, self.within, graph.size)
 
 
 class Constant(Distribution):

@@ -8,6 +8,8 @@ from pydantic import Field
 
 from agora import Array, Graph, Ints, Network, Random, StudyError, Ties
 
+from . import hyperbolic
+
 MAX_TIES = 200_000_000
 
 Ends = tuple[Ints, Ints]
@@ -52,8 +54,8 @@ class Hyperbolic(Generator):
     """A hyperbolic random graph: clustered, with communities and a power law of degrees."""
 
     connected: bool = Field(True, description="Whether to join its parts with random edges.")
-    degree: float = Field(4, gt=0, description="The mean degree to aim for.")
-    exponent: float = Field(5, gt=2, le=20, description="The power law's exponent.")
+    degree: float = Field(4, ge=0.1, description="The mean degree to aim for.")
+    exponent: float = Field(5, ge=2.01, le=15, description="The power law's exponent.")
     temperature: float = Field(0.25, ge=0, lt=1, description="Higher is less clustered.")
 
     def mean_degree(self) -> float:
@@ -61,9 +63,13 @@ class Hyperbolic(Generator):
 
     def ends(self, rng: Random) -> Ends:
         self._require(self.degree + 2, "degree")
-        return _generated(
-            "Hyperbolic", rng, self.agents, self.degree, self.exponent, self.temperature
-        )
+        generator = rng.generator()
+        radius = hyperbolic.disc_radius(self.agents, self.degree, self.exponent, self.temperature)
+        if radius <= 0:
+            raise StudyError("No hyperbolic graph is that dense. Lower network.degree.")
+        radii, angles = hyperbolic.points(self.agents, radius, self.exponent, generator)
+        first, second = hyperbolic.edges(radii, angles, radius, self.temperature, generator)
+        return first, second
 
 
 class BarabasiAlbert(Generator):

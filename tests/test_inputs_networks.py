@@ -1,0 +1,278 @@
+import gzip
+import json
+import subprocess
+import sys
+
+import networkx as nx
+import numpy as np
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from agora import InputError, Random, read_graph, subsample
+from agora.cli.graph import graph as graph_command
+from agora.inputs.describe import describe
+from agora.inputs.given import given_network
+
+ARCS = {("1", "2"), ("2", "10"), ("10", "3")}
+
+
+def both(arcs):
+    return arcs | {(b, a) for a, b in arcs}
+
+
+def arcs_of(graph):
+    return set(zip(graph.ids[graph.ties.authors], graph.ids[graph.ties.readers], strict=True))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="edges.txt", *settings):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_graph(tmp_path / name, *settings)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2\n2 10\n10 3",
+        "10\t3\r\n1\t2\r\n2\t10\r\n",
+        "1,2\r2,10\r10,3\r",
+        "  1    2   0.5\n  2\t10\n\n 10 3 7 1999  \n",
+        "1\t2\n2 10\n10\t3\n",
+        '# a "comment, with; marks\n% another\n1 2 # why\n#7 8\n2 10\n10 3\n',
+        "1 2 {'weight': 1, 'kind': 'a b'}\n2 10 {'weight': 2, 'kind': 'c'}\n10 3 {'a': 1, 'b': 2}",
+        "1 2 0,5\n2 10 1,5\n10 3 2,5\n",
+        "\ufeffSource;Target;Weight\n1;2;0,5\n;;\n2;10;1\n10;3;2\n",
+        "My network, 2024\n\nweight, TARGET, source\n5, 2, 1\n5, 10, 2\n5, 3, 10\n",
+        ",from_id,to_id\n0,1,2.0\n1,2,10.0\n2,10,3.0\n",
+        '"source","target"\n"1","2"\n"source","target"\n"2","10"\n"10","3"\n',
+        "who,whom\n1,2\n2,10\n10,3\n",
+        "My network\n1 2\n2 10\n10 3\n",
+        "#,source,target\n1,1,2\n2,2,10\n3,10,3\n",
+        "# target source\n2 1\n10 2\n3 10\n",
+        "sep=;\nsource;target\n1;2;\n2;10;\n10;3;\n",
+        "".join(f"{a:.18e} {b:.18e}\n" for a, b in [(1, 2), (2, 10), (10, 3)]),
+    ],
+)
+def test_edge_lists_as_people_save_them(read, text):
+    graph = read(text, "edges.txt", "influences")
+    assert list(graph.ids) == ["1", "2", "3", "10"]
+    assert arcs_of(graph) == ARCS
+
+
+@pytest.mark.parametrize(
+    ("text", "arcs"),
+    [
+        ("New York,Zoë\nZoë,NA\n", {("New York", "Zoë"), ("Zoë", "NA")}),
+        ("New York\tLa Paz\nLa Paz\tRome\n", {("New York", "La Paz"), ("La Paz", "Rome")}),
+        ('"New York" "Rome"\n"Rome" "La Paz"\n', {("New York", "Rome"), ("Rome", "La Paz")}),
+        ("# tags\n#rain,#sun\n#sun,#snow\n", {("#rain", "#sun"), ("#sun", "#snow")}),
+        ("007 7\n7 8\n", {("007", "7"), ("7", "8")}),
+        ("user1,user2\nann,bob\nbob,eve\n", {("ann", "bob"), ("bob", "eve")}),
+        ("user1,user2\nuser2,user3\n", {("user1", "user2"), ("user2", "user3")}),
+        ("Zoe\u0308 a\nb Zoë\n", {("Zoë", "a"), ("b", "Zoë")}),
+    ],
+)
+def test_ids_stay_as_written(read, text, arcs):
+    assert arcs_of(read(text, "edges.txt", "influences")) == arcs
+
+
+def test_ids_too_long_for_a_float_stay_apart_and_in_order(read):
+    ids = ["5", "1234567890123456788", "1234567890123456789"]
+    assert list(read(f"{ids[2]} {ids[1]}\n{ids[1]} 5\n").ids) == ids
+
+
+def test_direction(read):
+    bare = "source,target\n1,2\n2,10\n10,3\n"
+    assert arcs_of(read(bare)) == both(ARCS)
+    assert arcs_of(read(bare, "e.csv", "follows")) == {(b, a) for a, b in ARCS}
+    gephi = "Source,Target,Type\n1,2,Directed\n2,3,Undirected\n"
+    assert arcs_of(read(gephi)) == {("1", "2"), ("2", "3"), ("3", "2")}
+    assert arcs_of(read(gephi, "e.csv", "follows")) == {("2", "1"), ("2", "3"), ("3", "2")}
+    assert arcs_of(read(gephi, "e.csv", "both")) == both({("1", "2"), ("2", "3")})
+    assert len(read("source,target,type\n1,2,retweet\n").ties) == 2
+
+
+def test_notes_say_what_was_dropped_unused_or_doubtful(read, tmp_path):
+    notes = " ".join(read("source,target,weight\na,b,1\na,b,2\nb,a,1\nc,c,1\nA,b,1\n").notes)
+    for part in ["4 agents and 4 ties", "1 self-loop and 1 repeat.", "'weight'", "'A', 'a'"]:
+        assert part in notes
+    assert str(tmp_path) not in notes
+    assert "'who', 'whom', was read as an edge" in " ".join(read("who whom\na b\nb c\n").notes)
+
+
+def test_gephi_node_table_adds_isolates_and_attributes(read, tmp_path):
+    nodes = tmp_path / "nodes.csv"
+    nodes.write_text("Id,Label,opinion\n3,Cy,0.5\n1,Al,-1\n2,Bo,0\n")
+    graph = read("Source,Target\n1,2\n", "e.csv", None, nodes)
+    assert list(graph.attributes["Label"]) == ["Al", "Bo", "Cy"]
+    assert list(graph.attributes["opinion"]) == [-1, 0, 0.5]
+    with pytest.raises(InputError, match="1 id that no node has: '4'"):
+        read("Source,Target\n1,4\n", "e.csv", None, nodes)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("ending", ["gml", "graphml", "gexf", "net", "gml.gz", "graphml.gz"])
+def test_what_networkx_writes_is_what_is_read(tmp_path, ending, directed):
+    made = nx.gnm_random_graph(30, 35, seed=len(ending), directed=directed)
+    made = nx.relabel_nodes(made, {node: f"é & {node * 7 % 30}" for node in made})
+    if ending != "net":
+        nx.set_node_attributes(made, {node: int(node[4:]) / 30 for node in made}, "opinion")
+    path = tmp_path / f"graph.{ending}"
+    getattr(nx, f"write_{ending.removesuffix('.gz').replace('net', 'pajek')}")(made, str(path))
+    for graph in read_graph(path), read_graph(made):
+        assert list(graph.ids) == sorted(made)
+        assert arcs_of(graph) == set(made.to_directed().edges)
+        if ending != "net":
+            assert list(graph.attributes["opinion"]) == [int(n[4:]) / 30 for n in graph.ids]
+
+
+def test_files_that_networkx_refuses(read):
+    edge = "edge [ source 1 target 2 ]"
+    gml = read(f"graph [ directed 1 node [ id 1 ] node [ id 2 ] {edge} {edge} ]", "g.txt")
+    assert arcs_of(gml) == {("1", "2")}
+    pajek = read("*Vertices 4\n*Arcs\n1 2 1\n*Edges\n2 3\n*Arcslist\n1 3 2\n", "g.net")
+    assert (pajek.size, arcs_of(pajek)) == (4, {("1", "2"), ("1", "3"), ("2", "3"), ("3", "2")})
+    assert arcs_of(read("*Vertices 2\n*Matrix\n0 0\n1 0\n", "g.net")) == {("2", "1")}
+
+
+def test_graphml_defaults_and_mixed_directions(read):
+    graph = read(
+        '<graphml><key id="d" for="node" attr.name="opinion"><default>0.5</default></key>'
+        '<graph edgedefault="undirected"><node id="a"><data key="d">-1</data></node>'
+        '<node id="b"/><node id="c"/><edge source="a" target="b" directed="true"/>'
+        '<edge source="b" target="c"/></graph></graphml>',
+        "g.graphml",
+    )
+    assert arcs_of(graph) == {("a", "b"), ("b", "c"), ("c", "b")}
+    assert list(graph.attributes["opinion"]) == [-1, 0.5, 0.5]
+
+
+def test_matrix_market(read):
+    banner = "%%MatrixMarket matrix coordinate"
+    general = read(f"{banner} real general\n% note\n4 4 2\n1 2 0.5\n2 3 0\n", "g.mtx")
+    assert (general.size, arcs_of(general)) == (4, {("1", "2")})
+    symmetric = read(f"{banner} pattern symmetric\r\n2 2 1\r\n2 1\r\n", "g.mtx")
+    assert arcs_of(symmetric) == both({("1", "2")})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("e.csv", "", "no rows"),
+        ("e.csv", "source,target\n", "no rows"),
+        ("e.csv", "a\nb\n", "not an edge list"),
+        ("e.csv", "1,2\n3,\n4,5\n", "1 empty cell .* row 2"),
+        ("e.csv", "1,2\n3,NA\n", "'NA' where an id"),
+        ("e.csv", "a,b\n#NAME?,b\n", "spreadsheet error"),
+        ("e.csv", "1.23457E+17,2\n", "rounded"),
+        ("e.csv", "1;1.000\n1;2\n", "thousands"),
+        ("e.csv", "id,opinion\n1,0.5\n", "table of agents"),
+        ("e.csv", "0,1,0,0,1\n" * 5, "adjacency matrix"),
+        ("e.csv", "1,2\n".encode("utf-16"), "not UTF-8"),
+        ("e.csv", 'a,b\nb,"c\nc,d\n', "unclosed double quote"),
+        ("e.csv.gz", gzip.compress(b"1 2\n" * 99)[:-9], "not a whole gzip"),
+        ("e.pkl", "", "pickle"),
+        ("e.gml", "graph [\nnode [ id 1\nvalue c ] ]", "line 3 has 'value c"),
+        ("e.gml", "graph [ node [ id 1 ]", "cut off"),
+        ("e.gml", "graph [ node [ id 1 ] node [ id 1 ] ]", "repeat 1 id"),
+        ("e.gml", "a [" * 101, "limit of 100"),
+        ("e.gexf", "<gexf>" + "<a>" * 101, "limit of 100"),
+        ("e.gexf", "<gexf><graph>", "not valid XML"),
+        ("e.graphml", '<!DOCTYPE g [<!ENTITY a "aa">]><graphml>&a;</graphml>', "entities"),
+        ("e.net", "*Vertices 9999999999\n", "past the limit"),
+        ("e.net", "*Vertices 2\n*Edges\n1 3\n", "no node has: '3'"),
+        ("e.mtx", "%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n", "cut off"),
+        ("e.mtx", "%%MatrixMarket matrix coordinate pattern general\n3 2 1\n1 2\n", "square"),
+    ],
+    ids=lambda value: ascii(value)[:30] if isinstance(value, str) else "bytes",
+)
+def test_bad_files_get_their_cause(read, name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text, name)
+
+
+def test_a_gzip_bomb_is_refused(read):
+    with pytest.raises(InputError, match="MiB, the limit"):
+        read(gzip.compress(b"1 2\n" * 2**20) * 100, "e.txt.gz")
+
+
+def test_damaged_files_are_read_or_refused_but_never_crash(read):
+    made = nx.path_graph(4)
+    nx.set_node_attributes(made, 0.5, "opinion")
+    files = {
+        "g.gml": "\n".join(nx.generate_gml(made)),
+        "g.graphml": "\n".join(nx.generate_graphml(made)),
+        "g.gexf": "\n".join(nx.generate_gexf(made)),
+        "g.net": '*Vertices 3\n1 "a"\n2 b\n*Arcs\n1 2 1\n*Edgeslist\n2 3 1\n',
+        "g.mtx": "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 1\n",
+        "g.csv": 'Source,Target,Type\n"a",b,Directed\nb,c,Mutual\n',
+        "g.txt": "# note\n1 2\n2\t3 4\n",
+    }
+    rng, refused = np.random.default_rng(0), 0
+    for name, text in files.items():
+        for _ in range(60):
+            at, cut = rng.integers(len(text)), rng.integers(12)
+            damaged = text[:at] + rng.choice(["", *'"\n\r ,;[]<-#*0é']) + text[at + cut :]
+            try:
+                assert read(damaged, name).size > 0
+            except InputError:
+                refused += 1
+    assert 100 < refused < 400
+
+
+def test_a_given_graph_is_named_by_its_content():
+    one, same = nx.Graph([(1, 2), (2, 3)]), nx.Graph([(3, 2), (2, 1)])
+    assert given_network(one).model_dump() == given_network(same).model_dump()
+    nx.set_node_attributes(same, 0.5, "opinion")
+    assert given_network(one).model_dump() != given_network(same).model_dump()
+    assert len(given_network(one).build(Random()).ties) == 4
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_subsample_is_connected_induced_and_seeded(seed):
+    made = nx.gnm_random_graph(300, 330, seed=seed, directed=True)
+    nx.set_node_attributes(made, {node: node for node in made}, "age")
+    whole = read_graph(made)
+    part = subsample(whole, 40, Random(seed))
+    inside = made.subgraph(map(int, part.ids))
+    assert len(inside) == 40
+    assert nx.is_weakly_connected(inside)
+    assert arcs_of(part) == {(str(a), str(b)) for a, b in inside.edges}
+    assert list(part.attributes["age"]) == sorted(inside)
+    assert list(part.ids) == list(subsample(whole, 40, Random(seed)).ids)
+    assert list(part.ids) != list(subsample(whole, 40, Random("other")).ids)
+    with pytest.raises(InputError, match="largest connected part"):
+        subsample(whole, 299, Random(seed))
+
+
+def test_the_graph_command(tmp_path):
+    app = typer.Typer()
+    app.command()(graph_command)
+    edges, agents = tmp_path / "[bold]e.csv", tmp_path / "a.csv"
+    edges.write_text("1,2\n2,3\n")
+    agents.write_text("id,opinion\n1,1\n2,3\n3,5\n")
+    arguments = [str(edges), "--agents", str(agents), "--scale", "1:5"]
+    found = json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)
+    assert (found["agents"], found["ties"], found["polarization"]) == (3, 4, pytest.approx(2 / 3))
+    assert "[bold]e.csv" in CliRunner().invoke(app, arguments).stdout
+    for wrong in ["--direction", "up"], ["--scale", "wide"], ["--agents", "absent.csv"]:
+        assert isinstance(CliRunner().invoke(app, [str(edges), *wrong]).exception, InputError)
+
+
+def test_a_graph_is_described_though_its_opinions_need_a_scale(tmp_path):
+    (tmp_path / "g.gml").write_text("graph [ node [ id 1 opinion 5 ] ]")
+    found = describe(str(tmp_path / "g.gml"))
+    assert found["agents"] == 1
+    assert "--scale" in " ".join(found["notes"])
+
+
+def test_settings_load_no_slow_library():
+    code = (
+        "import sys, agora.inputs.start, agora.inputs.given, agora_plugins.networks.files\n"
+        "print({'pandas', 'pyarrow', 'networkit', 'networkx', 'scipy'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
