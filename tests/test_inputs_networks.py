@@ -196,7 +196,7 @@ def test_bad_files_get_their_cause(read, name, text, cause):
 
 
 def test_a_gzip_bomb_is_refused(read):
-    with pytest.raises(InputError, match="MiB, the limit"):
+    with pytest.raises(InputError, match="200 times its packed size"):
         read(gzip.compress(b"1 2\n" * 2**20) * 100, "e.txt.gz")
 
 

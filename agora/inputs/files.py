@@ -23,25 +23,26 @@ def check_growth(name: str, packed: int, unpacked: int) -> None:
     limit = min(MAX_BYTES, max(ALWAYS_ALLOWED, MAX_GROWTH * packed))
     if unpacked > limit:
         raise InputError(
-            f"{name} holds more than {limit // 2**20:,} MiB, the limit for a file of its size. "
-            "If it is sound, unpack it or cut it down."
+            f"{name} is past the limit of {MAX_BYTES // 2**30} GiB, or of {MAX_GROWTH} times its "
+            "packed size. If it is sound, unpack it or cut it down."
         )
 
 
 def content(path: Path, first: int | None = None) -> bytes:
     """The file's bytes, or only the first, unpacked if it is a .gz and with no byte order mark."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     blocks, size = [], 0
     try:
         packed = path.stat().st_size
         check_growth(path.name, packed, packed)
-        with opener(path, "rb") as file:
+        with path.open("rb") as raw:
+            file = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
             if first:
                 return file.read(first).removeprefix(BOM_UTF8)
-            while block := file.read(max(packed, 2**24)):
+            while block := file.read(max(packed, 2**24) if file is raw else 2**24):
                 blocks.append(block)
                 size += len(block)
-                check_growth(path.name, packed, size)
+                # Against what was read so far, so that a bomb is stopped early.
+                check_growth(path.name, packed if file is raw else raw.tell(), size)
     except FileNotFoundError:
         raise InputError(f"There is no file {path}.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
