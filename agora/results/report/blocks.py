@@ -1,0 +1,63 @@
+"""What a report is made of. All text is plain: the page escapes it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from agora.core.settings import Plugin
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from agora.results.results import Results
+    from agora.results.stats import Difference, Estimate
+
+    Cell = str | float | Estimate | Difference | None
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Level 2 starts a section, which the page's contents list; level 3 is a part of one."""
+
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    #: Set it in a box, as something that a reader must not miss.
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is text, a number, None (a dash), or a result of `agora.stats` (with its interval)."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence["Cell"]]
+    caption: str = ""
+    #: Show only the caption until the reader opens it.
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure, shown in the page and saved as figures/NAME.svg."""
+
+    figure: "Figure"
+    name: str
+    caption: str = ""
+    folded: bool = False
+
+
+Block = Heading | Paragraph | Table | Chart
+
+
+class Section(Plugin):
+    """What else should the report show? A study names these in `analysis.sections`."""
+
+    protocol = "section"
+
+    def blocks(self, results: "Results") -> Iterable[Block]:
+        raise NotImplementedError
