@@ -1,0 +1,197 @@
+"""Samples a batch of replies from a transformers model. torch is imported on the first batch."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from agora import Batcher, ProviderError, Reply, Request
+
+from .weights import Weights
+
+# On a CPU, float32 is the type whose results do not shift with the batch. It doubles the memory.
+_MOST_BYTES_FOR_FLOAT32 = 4 << 30
+
+
+@dataclass
+class Draft:
+    """A reply as it grows."""
+
+    request: Request
+    prompt: list[int]
+    #: Words put in the model's mouth, so that JSON starts as JSON.
+    opening: str
+    chance: Any
+    tokens: list[int] = field(default_factory=list)
+    #: Set once the model has ended it.
+    text: str | None = None
+
+
+def json_opening(schema: dict[str, Any]) -> str:
+    """An object up to its first value. Left to themselves, small models recite the schema."""
+    for key, value in schema.get("properties", {}).items():
+        return f"{{{json.dumps(key)}:" + (' "' if value.get("type") == "string" else "")
+    return ""
+
+
+def leading_json(text: str) -> str | None:
+    """The JSON value that a text starts with, once it is whole."""
+    try:
+        return text[: json.JSONDecoder(strict=False).raw_decode(text)[1]]
+    except ValueError:
+        return None
+
+
+def sample(logits: Any, draft: Draft) -> int:
+    """By the Gumbel-max trick, from the request's own generator: neighbours cannot move a draw."""
+    import torch
+
+    if not draft.request.temperature:
+        return int(logits.argmax())
+    noise = torch.rand(logits.shape, generator=draft.chance, device=logits.device)
+    return int((logits / draft.request.temperature - noise.log().neg().log()).argmax())
+
+
+class Generator:
+    def __init__(self, weights: Weights, precision: str, batch_size: int) -> None:
+        self.batcher = Batcher(self._answer, batch_size)
+        #: Tells the thread to drop its batch, so that an interrupt need not wait for it.
+        self.stopped = False
+        self._weights, self._precision = weights, precision
+        self._model: Any = None
+
+    def _load(self) -> None:
+        import psutil
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        gpu = torch.accelerator.current_accelerator(check_available=True)
+        precision, size = self._precision, self._weights.size
+        if gpu is None and size > psutil.virtual_memory().total:
+            raise ProviderError(
+                f"{self._weights.name} takes {size / 1e9:.0f} GB, more than this machine's memory. "
+                "Serve a quantised build with Ollama or llama.cpp."
+            )
+        if precision == "auto" and gpu is None and size <= _MOST_BYTES_FOR_FLOAT32:
+            precision = "float32"
+        safely = {"trust_remote_code": False, "local_files_only": True}
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(self._weights.folder, **safely)
+        model, report = transformers.AutoModelForCausalLM.from_pretrained(
+            self._weights.folder,
+            dtype=precision,
+            use_safetensors=True,
+            output_loading_info=True,
+            **safely,
+        )
+        if report["missing_keys"]:  # transformers would fill them with random numbers
+            raise ProviderError(
+                f"{self._weights.name} lacks weights that writing text needs. Name a chat model."
+            )
+        ends = model.generation_config.eos_token_id
+        self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
+        self._model = model.to(gpu or "cpu").eval()
+
+    def _answer(self, requests: list[Request]) -> list[Reply]:
+        try:
+            import torch
+
+            if self._model is None:
+                self._load()
+            drafts = [self._draft(request) for request in requests]
+            with torch.inference_mode():
+                self._generate(drafts)
+        except ProviderError:
+            raise
+        except Exception as error:  # a model's files can fail in any way that transformers can
+            cause = " ".join(str(error).split())[:300]
+            if "trust_remote_code" in str(error):
+                cause = "it needs code of its own, which Agora never runs. Serve it with vLLM."
+            elif "memory" in cause.lower():
+                cause = "memory ran out. Try --set provider.batch_size=4, or a smaller model."
+            raise ProviderError(f"{self._weights.name} cannot run here: {cause}") from error
+        return [self._reply(draft) for draft in drafts]
+
+    def _draft(self, request: Request) -> Draft:
+        import torch
+
+        tokenizer, messages, opening = self._tokenizer, [*map(dict, request.messages)], ""
+        if request.json_schema:
+            schema, opening = json.dumps(request.json_schema), json_opening(request.json_schema)
+            messages[-1]["content"] += f"\n\nReply with JSON alone, of this schema: {schema}"
+        if tokenizer.chat_template:
+            text = tokenizer.apply_chat_template(
+                messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
+            )
+        else:
+            text = "".join(f"{message['content']}\n\n" for message in messages)
+        prompt = tokenizer.encode(text + opening, add_special_tokens=not tokenizer.chat_template)
+        room = getattr(self._model.config, "max_position_embeddings", None)
+        if room and len(prompt) + request.max_tokens > room:
+            raise ProviderError(
+                f"A prompt of {len(prompt):,} tokens and a reply of {request.max_tokens:,} do not "
+                f"fit the {room:,} of {self._weights.name}. Use a model with a longer context."
+            )
+        chance = torch.Generator(self._model.device).manual_seed(request.seed)
+        return Draft(request, prompt, opening, chance)
+
+    def _generate(self, drafts: list[Draft]) -> None:
+        """Unlike `generate`, this drops a reply from the batch as soon as it ends, and applies
+        none of the sampling settings that come with a model.
+        """
+        import torch
+
+        device, width = self._model.device, max(len(draft.prompt) for draft in drafts)
+        pads = [[0] * (width - len(draft.prompt)) for draft in drafts]
+        rows = list(zip(pads, drafts, strict=True))
+        tokens = torch.tensor([pad + draft.prompt for pad, draft in rows], device=device)
+        mask = torch.tensor([pad + [1] * len(draft.prompt) for pad, draft in rows], device=device)
+        memory = None
+        while not self.stopped:
+            output = self._model(
+                input_ids=tokens,
+                attention_mask=mask,
+                position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
+                cache=memory,
+                use_cache=True,
+                logits_to_keep=1,
+            )
+            logits, memory = output.logits[:, -1].float(), output.cache
+            if logits.isnan().any():
+                raise ProviderError(
+                    f"{self._weights.name} overflowed. Try --set provider.precision=float32."
+                )
+            going = [n for n, one in enumerate(drafts) if self._add(one, sample(logits[n], one))]
+            if not going:
+                return
+            if len(going) < len(drafts):
+                kept = torch.tensor(going, device=device)
+                memory.reorder_cache(kept)
+                drafts, mask = [drafts[n] for n in going], mask[kept]
+            tokens = torch.tensor([draft.tokens[-1:] for draft in drafts], device=device)
+            mask = torch.nn.functional.pad(mask, (0, 1), value=1)
+        raise ProviderError(f"{self._weights.name} was stopped.")
+
+    def _words(self, draft: Draft) -> str:
+        return draft.opening + str(self._tokenizer.decode(draft.tokens, skip_special_tokens=True))
+
+    def _add(self, draft: Draft, token: int) -> bool:
+        """Add a token, and say whether the reply goes on."""
+        if token in self._ends:
+            draft.text = self._words(draft)
+        else:
+            draft.tokens.append(token)
+            if draft.opening:
+                draft.text = leading_json(self._words(draft))
+        return draft.text is None and len(draft.tokens) < draft.request.max_tokens
+
+    def _reply(self, draft: Draft) -> Reply:
+        precision = str(self._model.dtype).removeprefix("torch.")
+        return Reply(
+            text=self._words(draft) if draft.text is None else draft.text,
+            finish="length" if draft.text is None else "stop",
+            model=self._weights.name,
+            fingerprint=f"{self._weights.version} {precision} {self._model.device.type}",
+            input_tokens=len(draft.prompt),
+            output_tokens=len(draft.tokens),
+        )

@@ -1,0 +1,92 @@
+"""Open models that run inside Agora's own process."""
+
+import re
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from agora import Price, Provider, ProviderError, Reply, Request
+
+from . import weights
+
+if TYPE_CHECKING:
+    from .generation import Generator
+
+Precision = Literal["auto", "float32", "bfloat16", "float16"]
+
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+# Plugins keep no state, so the models of the study under way are kept here.
+_loaded: dict[tuple[Any, ...], "Generator"] = {}
+
+
+class HuggingFace(Provider):
+    """Any causal language model on Hugging Face, or in a folder. Needs the extra `local`."""
+
+    local = True
+
+    model: str = Field(description="A name on the hub, or a folder that starts with ./, / or ~.")
+    revision: str | None = Field(
+        default=None, pattern=r"^\w[\w.-]*$", description="A commit, tag or branch on the hub."
+    )
+    precision: Precision = Field(default="auto", description="The type of the weights in memory.")
+    batch_size: int = Field(default=32, ge=1, le=1024, description="Most requests in one batch.")
+
+    @field_validator("model")
+    @classmethod
+    def _is_a_name_or_was_typed(cls, model: str, info: ValidationInfo) -> str:
+        if not weights.is_folder(model):
+            if not _HUB_NAME.fullmatch(model):
+                raise ValueError(
+                    f"'{model}' is not a model's name. Write hf:OWNER/NAME, or hf:./FOLDER."
+                )
+        # Studies travel between strangers, so only the user may name a folder.
+        elif (typed := getattr(info.context, "typed", None)) is not None and typed.isdisjoint(
+            {model, f"hf:{model}"}
+        ):
+            raise ValueError(
+                "A study file may name a model on the hub, but no folder. To use that folder, "
+                f"name it on the command line: --provider hf:{model}"
+            )
+        return model
+
+    def identity(self) -> dict[str, Any]:
+        return {"model": f"hf:{self.model}", "revision": self.revision, "precision": self.precision}
+
+    def endpoint(self) -> str:
+        # A folder keeps its name when it is trained again, and must then lose its cached replies.
+        content = weights.digest(self.model) if weights.is_folder(self.model) else ""
+        return f"in process {content}".strip()
+
+    def price(self) -> Price:
+        return Price(input=0, output=0)
+
+    def ready(self) -> None:
+        if not all(map(find_spec, ("torch", "transformers"))):
+            raise ProviderError(
+                f"hf:{self.model} runs on torch and transformers, which are not installed. In "
+                'Agora\'s source folder, run: pip install ".[local]"'
+            )
+        weights.find(self.model, self.revision)
+
+    async def complete(self, request: Request) -> Reply:
+        key = self.model, self.revision, self.precision, self.batch_size
+        if key not in _loaded:
+            from .generation import Generator
+
+            found = weights.find(self.model, self.revision)
+            _loaded[key] = Generator(found, self.precision, self.batch_size)
+        return await _loaded[key].batcher(request)
+
+    async def close(self) -> None:
+        key = self.model, self.revision, self.precision, self.batch_size
+        if generator := _loaded.pop(key, None):
+            generator.stopped = True
+
+
+class SmolLM(HuggingFace):
+    """SmolLM2-1.7B-Instruct in process: real inference on a laptop, but no fit agent."""
+
+    model: str = Field(
+        default="HuggingFaceTB/SmolLM2-1.7B-Instruct", description="Its name on the hub."
+    )
