@@ -1,4 +1,5 @@
 from .api import copy_study as copy_study
+from .api import estimate as estimate
 from .api import load as load
 from .api import replay as replay
 from .api import report as report
@@ -70,5 +71,6 @@ from .results.report.blocks import Section as Section
 from .results.report.blocks import Table as Table
 from .results.results import Results as Results
 from .results.results import RunResult as RunResult
+from .runner.estimate import Estimate as Estimate
 from .sharing.packing import pack as pack
 from .study.scenario import Scenario as Scenario

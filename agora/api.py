@@ -16,6 +16,8 @@ from agora.results.results import Results
 from agora.runner import replay as replaying
 from agora.runner.conduct import Conductor
 from agora.runner.display import Display
+from agora.runner.estimate import Estimate
+from agora.sharing.packing import opened
 from agora.study.changes import Changes
 from agora.study.document import Document, validate
 from agora.study.load import Source, builtin_studies, builtin_study, load_study, read_document
@@ -23,7 +25,12 @@ from agora.study.study import Study, digest, slug
 
 
 def run(
-    study: Source = "demo", *, out: str | Path | None = None, quiet: bool = False, **settings: Any
+    study: Source = "demo",
+    *,
+    out: str | Path | None = None,
+    quiet: bool = False,
+    report: bool = True,
+    **settings: Any,
 ) -> Results:
     """Run a study, or go on with it if `out` holds part of it.
 
@@ -31,13 +38,25 @@ def run(
     command line's options: `provider`, `graph` (a networkx graph too), `direction`, `agents`,
     `scale`, `topic`, `steps`, `seeds`, `only`, `preset`, `set` (a mapping), `cache`, `offline`,
     `max_cost`, `concurrency` and so on. `interventions` and `metrics` add plugin objects.
+    `report=False` leaves the report and its statistics to a later `agora.report`.
     """
-    loaded, options = _prepare(study, settings)
-    folder = Folder(Path(out).expanduser() if out else _default_folder(loaded))
+    loaded, folder, options = _prepare(study, out, settings)
     with _disk_errors(), folder.claimed():
         conductor = Conductor(loaded, folder, options, Display(quiet=quiet))
-        conductor.check()
-        return conductor.conduct(Pool(options, folder.ledger))
+        conductor.check_providers()
+        conductor.check_inputs()
+        return conductor.conduct(Pool(options, folder.ledger), report=report)
+
+
+def estimate(
+    study: Source = "demo", *, out: str | Path | None = None, quiet: bool = False, **settings: Any
+) -> Estimate:
+    """What `run` would spend with these arguments. It needs no key, and asks no model."""
+    loaded, folder, options = _prepare(study, out, settings)
+    with _disk_errors():
+        conductor = Conductor(loaded, folder, options, Display(quiet=quiet))
+        conductor.check_inputs()
+        return conductor.estimate()
 
 
 def replay(run: str | Path, *, out: str | Path | None = None, quiet: bool = False) -> Results:
@@ -55,9 +74,12 @@ def replay(run: str | Path, *, out: str | Path | None = None, quiet: bool = Fals
 
 
 def load(run: str | Path, *, partial: bool = False) -> Results:
-    """Open a run folder. One that was stopped opens only with `partial=True`."""
+    """Open a run folder, a packed file or a shipped recording.
+
+    A study that was stopped opens only with `partial=True`.
+    """
     with _disk_errors():
-        results = Results(Path(run).expanduser())
+        results = opened(run)
     if not (results.complete or partial):
         raise FolderError(f"{run} is unfinished. Run its command again to finish it.")
     return results
@@ -68,6 +90,8 @@ def report(run: str | Path) -> Path:
     from agora.results.report.page import write_report
 
     results = load(run, partial=True)
+    if results.unpacked is not None:
+        raise FolderError(f"{run} is packed. `agora replay {run} --out DIR` draws its report.")
     if not results.runs:
         raise FolderError(f"{run} has no whole seed yet. Run its command again to go on.")
     with _disk_errors(), results.folder.claimed():
@@ -89,14 +113,17 @@ def copy_study(name: str, out: str | Path | None = None) -> Path:
     return path
 
 
-def _prepare(study: Source, settings: dict[str, Any]) -> tuple[Study, Options]:
+def _prepare(
+    study: Source, out: str | Path | None, settings: dict[str, Any]
+) -> tuple[Study, Folder, Options]:
     known = {*Changes.model_fields, *Options.model_fields}
     for key in settings.keys() - known:
         raise StudyError(f"'{key}' is not an option. {suggest(key, known)}")
     given = {key: value for key, value in settings.items() if value is not None}
     changes = {key: given.pop(key) for key in Changes.model_fields.keys() & given.keys()}
     options = validate(Options, given, "")
-    return load_study(study, validate(Changes, changes, "")), options
+    loaded = load_study(study, validate(Changes, changes, ""))
+    return loaded, Folder(Path(out).expanduser() if out else _default_folder(loaded)), options
 
 
 def _default_folder(study: Study) -> Path:

@@ -36,6 +36,8 @@ class Question(NamedTuple):
     provider: "Provider | None" = None
     #: False where the reply is a pure function of the prompt, so all runs may share one call.
     sampled: bool = True
+    #: A typical reply, with which `agora estimate` rehearses a run.
+    example: str = ""
 
 
 class Context(Protocol):
@@ -47,6 +49,8 @@ class Context(Protocol):
     def step(self) -> int: ...
     @property
     def ties(self) -> Ties: ...
+    @property
+    def channel(self) -> "Channel": ...
 
     @overload
     def ask(self, question: Question, /, **variables: Any) -> Awaitable[str]: ...
@@ -259,6 +263,8 @@ class Network(Plugin):
     """Which graph?"""
 
     protocol = "network"
+    #: Whether it is the same for every seed, and so need be built only once.
+    fixed: ClassVar[bool] = False
 
     def build(self, rng: Random) -> Graph:
         raise NotImplementedError

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agora.cli import cache, check, graph, pack, replay, report, run, studies
+from agora.cli import cache, check, estimate, graph, pack, replay, report, run, studies
 from agora.errors import AgoraError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, keys among them
 )
 app.command()(run.run)
+app.command()(estimate.estimate)
 app.command()(replay.replay)
 app.command()(report.report)
 app.command()(pack.pack)

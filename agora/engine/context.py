@@ -9,7 +9,7 @@ from agora.core.ties import Ties
 from agora.engine.simulation import Simulation
 from agora.errors import StudyError
 from agora.llm.asker import Draw
-from agora.protocols import Question
+from agora.protocols import Channel, Question
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
@@ -52,6 +52,10 @@ class HookContext:
     @property
     def ties(self) -> Ties:
         return self._executor.simulation.ties
+
+    @property
+    def channel(self) -> Channel:
+        return self._executor.simulation.scenario.channel
 
     def ask(
         self, question: Question, parse: Callable[[str], Any] | None = None, /, **variables: Any

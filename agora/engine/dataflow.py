@@ -8,6 +8,7 @@ are planned ahead within a window and committed in order, so the result is the p
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Coroutine, Sequence
+from math import isnan
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -237,7 +238,9 @@ class DataflowExecutor:
             moved = await found if waits(found) else found
             if isinstance(moved, Moved):
                 me, moved = me.replace(latent=moved.latent.item()), moved.opinions
-            return Version(me.replace(opinion=bounded(moved).item()))
+            if isnan(opinion := bounded(moved).item()):
+                raise PluginError(f"'{part.updater_name}' gave an opinion that is no number.")
+            return Version(me.replace(opinion=opinion))
         try:
             new = _checked(await part.updater.update(ctx, me, inbox), State, part.updater_name)
             unreadable = False

@@ -2,11 +2,20 @@
 
 import asyncio
 import types
-from collections.abc import Coroutine, Generator
-from contextlib import suppress
+from collections.abc import Coroutine, Generator, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+@contextmanager
+def first_error() -> Iterator[None]:
+    """Raise what went wrong first in a task group; the rest only followed from it."""
+    try:
+        yield
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from errors.exceptions[0].__cause__
 
 
 def start(group: asyncio.TaskGroup, coroutine: Coroutine[Any, Any, T]) -> "asyncio.Future[T]":

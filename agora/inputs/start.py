@@ -66,7 +66,7 @@ class Starts:
         """A network that declares itself `fixed` is built once. A generator, known by its
         setting `agents`, is resized to fit the table.
         """
-        if getattr(network, "fixed", False):
+        if network.fixed:
             if repr(network) not in self._fixed:
                 self._fixed[repr(network)] = network.build(Random(seed, "network"))
             return self._fixed[repr(network)]

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import orjson
 
 from agora.core.messages import Request
 from agora.errors import MissingReplyError, StudyError, UnreadableError
 from agora.llm.pool import Pool, Source
-from agora.llm.recording import Answer, Record, Recording
+from agora.llm.recording import Answer, Record
 from agora.llm.tally import Meter
 from agora.llm.templates import Templates
 from agora.protocols import Provider, Question
@@ -59,13 +59,18 @@ def said(answer: Answer, question: Question) -> str:
     return text
 
 
+class Recorder(Protocol):
+    def take(self, key: str) -> Record | None: ...
+    def add(self, record: Record) -> None: ...
+
+
 class Asker:
     def __init__(
         self,
         pool: Pool,
         provider: Provider | None,
         templates: Templates,
-        recording: Recording,
+        recording: Recorder,
         *,
         label: str,
         rank: int,

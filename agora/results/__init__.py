@@ -1,1 +1,5 @@
 """The run folder, its statistics, figures and report."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submodules=["stats"])

@@ -68,13 +68,13 @@ class Folder:
             not entry.name.startswith(".") for entry in self.path.glob("*")
         ):
             raise FolderError(f"{self.path} holds other files. Choose a new or empty --out.")
-        new = not self.path.exists()
+        new = [path for path in (self.path, *self.path.parents) if not path.exists()]
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             with filelock.FileLock(self.path / _LOCK, blocking=False):
                 yield
         except filelock.Timeout:
-            new = False
+            new = []
             raise FolderError(
                 f"Another process is running in {self.path}. Wait for it, or choose another --out."
             ) from None
@@ -82,4 +82,5 @@ class Folder:
             if new and not self.started:
                 with suppress(OSError):
                     (self.path / _LOCK).unlink(missing_ok=True)
-                    self.path.rmdir()
+                    for path in new:
+                        path.rmdir()

@@ -136,7 +136,7 @@ class Results:
         frame = pa.concat_tables(tables, promote_options="default").to_pandas()
         run = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
         keys = self.summary[self.keys].iloc[run].reset_index(drop=True)
-        return keys.join(frame, rsuffix="_value")
+        return keys.join(frame.rename(columns={key: f"{key}_value" for key in self.keys}))
 
     def _every(self, name: str) -> "DataFrame":
         return self._frame([run.table(name) for run in self.runs])

@@ -4,6 +4,7 @@ import platform
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from importlib import metadata
 
 from agora import registry
@@ -16,14 +17,17 @@ from agora.llm.budget import spent_in
 from agora.llm.options import Options
 from agora.llm.pool import Pool, too_many_unreadable
 from agora.llm.tally import Usage
+from agora.protocols import Provider
 from agora.results.files import write_text
 from agora.results.folder import Folder
 from agora.results.manifest import Manifest, Outcome, StoredVariant
 from agora.results.results import Results
 from agora.results.resume import finished_runs
 from agora.results.tables import write_tables
+from agora.runner import consent
 from agora.runner.background import run_to_end
 from agora.runner.display import Display
+from agora.runner.estimate import Estimate, estimate
 from agora.runner.runs import Runs
 from agora.study import yaml
 from agora.study.scenario import RunSettings
@@ -51,12 +55,16 @@ class Conductor:
             return self._starts.get(settings.network, settings.population, run.seed)
         return self.folder.starts.load(inputs, run.seed)
 
-    def check(self) -> None:
+    def _providers(self) -> list[Provider]:
+        variants = dict.fromkeys(run.variant for run in self.pending)
+        return list({repr(one): one for each in variants for one in each.providers}.values())
+
+    def check_providers(self) -> None:
+        for provider in [] if self.options.offline else self._providers():
+            provider.ready()
+
+    def check_inputs(self) -> None:
         """Meet every fault that can be met before the first call, and say what was read."""
-        if not self.options.offline:
-            for variant in dict.fromkeys(run.variant for run in self.pending):
-                for provider in variant.providers:
-                    provider.ready()
         starts: dict[str, Start] = {}
         for run in self.study.runs[: len(self.study.variants)]:
             if (inputs := digest(run.variant.inputs)) not in starts:
@@ -68,8 +76,19 @@ class Conductor:
         for note in self._notes:
             self.display.note(note)
 
-    def conduct(self, pool: Pool, *, seed_by_seed: bool = False, report: bool = True) -> Results:
-        study, folder = self.study, self.folder
+    def estimate(self, net: bool = True, **more: int) -> Estimate:
+        what = self.study, self.pending, self.start_of, self.folder, self.options
+        return estimate(*what, net=net, **more)
+
+    def _seeds_at_once(self, pool: Pool) -> int | None:
+        prices = (provider.price() for provider in self._providers())
+        if self.options.offline or all(price and not price.cost(1, 1) for price in prices):
+            return None
+        quickly, seeds = partial(self.estimate, effort=3000), {run.seed for run in self.pending}
+        return consent.seeds_at_once(quickly, self.options, pool.budget.spent, len(seeds))
+
+    def conduct(self, pool: Pool, *, report: bool = True) -> Results:
+        study, folder, at_once = self.study, self.folder, self._seeds_at_once(pool)
         self._write_manifest([])
         self._clear_derived()
         self._store_starts()
@@ -79,7 +98,7 @@ class Conductor:
         runs = Runs(study, self.pending, folder, pool)
         try:
             with self.display.following(study.name, runs.progress, pool) as refresh:
-                run_to_end(runs.execute(seed_by_seed=seed_by_seed), refresh)
+                run_to_end(runs.execute(at_once), refresh)
             outcomes = self._outcomes()
             usage = sum((outcome.usage for outcome in outcomes), Usage())
             if usage.unreadable > self.options.max_unreadable * usage.questions:

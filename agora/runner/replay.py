@@ -30,7 +30,7 @@ def replay(stored: Results, out: Path, display: Display, *, report: bool) -> Res
         _copy_evidence(stored, folder)
         options = Options(offline=True, max_unreadable=1)
         conductor = Conductor(study, folder, options, display)
-        conductor.check()
+        conductor.check_inputs()
         again = conductor.conduct(Pool(options, folder.ledger, use_cache=False), report=report)
         if differences := list(_differences(stored, again)):
             folder.write_manifest(again.manifest.model_copy(update={"status": "partial"}))

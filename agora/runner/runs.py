@@ -8,6 +8,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from agora.engine.eager import first_error
 from agora.engine.execute import execute
 from agora.engine.setup import set_up
 from agora.engine.simulation import Simulation
@@ -22,7 +23,7 @@ from agora.results.writer import RunWriter
 from agora.study.study import Run, Study, digest
 
 # Enough runs to keep a provider busy, and few enough that earlier seeds finish first.
-_RUNS_AT_ONCE = 24
+RUNS_AT_ONCE = 24
 
 
 @dataclass
@@ -71,22 +72,20 @@ class Runs:
         steps = sum(run.variant.scenario.steps for run in pending)
         self.progress = Progress(len(study.runs), len(study.runs) - len(pending), steps)
 
-    async def execute(self, *, seed_by_seed: bool) -> None:
-        """`seed_by_seed` spends nothing on a seed until those before it are whole."""
+    async def execute(self, seeds_at_once: int | None) -> None:
+        """After the first `seeds_at_once`, no seed starts until those before it are whole."""
+        later = sorted({run.seed for run in self._pending})[seeds_at_once or len(self._pending) :]
+        alone = {seed: place for place, seed in enumerate(later)}
         waits = not self._pool.options.offline and any(
             run.variant.providers for run in self._pending
         )
         try:
-            for _, batch in groupby(self._pending, lambda run: seed_by_seed and run.seed):
+            for _, batch in groupby(self._pending, lambda run: alone.get(run.seed)):
                 queue = iter(list(batch))
-                async with asyncio.TaskGroup() as group:
-                    for _ in range(_RUNS_AT_ONCE if waits else 1):
-                        group.create_task(self._work(queue))
-        except ExceptionGroup as errors:
-            first: Exception = errors
-            while isinstance(first, ExceptionGroup):
-                first = first.exceptions[0]
-            raise first from first.__cause__
+                with first_error():
+                    async with asyncio.TaskGroup() as group:
+                        for _ in range(RUNS_AT_ONCE if waits else 1):
+                            group.create_task(self._work(queue))
         finally:
             # Replies still in flight are paid for, so recordings stay open until they are in.
             await self._pool.close()
@@ -111,7 +110,7 @@ class Runs:
         asker = Asker(
             self._pool,
             scenario.provider,
-            Templates({name: prompt.text for name, prompt in scenario.prompts.items()}),
+            Templates(scenario.templates),
             replies,
             label=run.label,
             rank=seed,

@@ -58,6 +58,10 @@ class Scenario(Settings):
     )
 
     @property
+    def templates(self) -> dict[str, str]:
+        return {name: prompt.text for name, prompt in self.prompts.items()}
+
+    @property
     def plugins(self) -> dict[str, Plugin]:
         """Every plugin named at the top level, by its key."""
         found = {key: value for key, value in self if isinstance(value, Plugin)}

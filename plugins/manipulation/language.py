@@ -11,6 +11,9 @@ from ..classical.agents import Numeric
 from ..classical.updaters import Pull
 from .percent import from_percent, intensity, read_percent, to_percent
 
+# Only its length matters, for estimates.
+_TYPICAL_POST = "and so on " * 19
+
 
 def in_words(opinion: float) -> dict[str, Any]:
     """An opinion as template variables."""
@@ -30,8 +33,10 @@ class Poster(Agent):
     max_tokens: int = Field(default=120, ge=1, description="The longest post.")
 
     async def post(self, ctx: Context, me: State) -> Post:
-        question = Question("post", self.temperature, self.max_tokens, may_be_cut=True)
-        text = await ctx.ask(question, **in_words(me.opinion))
+        stand = in_words(me.opinion)
+        typical = f"{stand['percent']} {_TYPICAL_POST}"
+        question = Question("post", self.temperature, self.max_tokens, True, example=typical)
+        text = await ctx.ask(question, **stand)
         return Post(author=me.index, stance=me.opinion, text=text)
 
     def stand_in(self) -> Agent:
@@ -46,10 +51,11 @@ class Rating(Updater):
 
     async def update(self, ctx: Context, me: State, inbox: Sequence[Post]) -> State:
         posts = [text_of(ctx, post) for post in inbox]
+        stand = in_words(me.opinion)
         percent = await ctx.ask(
-            Question("rating", self.temperature, self.max_tokens),
+            Question("rating", self.temperature, self.max_tokens, example=str(stand["percent"])),
             read_percent,
-            **in_words(me.opinion),
+            **stand,
             stubbornness=round(me.stubbornness, 2),
             posts=posts,
             post="\n\n".join(posts),

@@ -4,17 +4,24 @@ import re
 
 from agora import UnreadableError
 
-_NUMBER = r"[-+−]?(?:\d+(?:[.,]\d+)?|\.\d+)"
-# Mentions of the scale itself, which are not ratings.
-_SCALE = re.compile(
-    r"(?<![\d.])0\s*%?\s*(?:-|–|to|and)\s*100\b|(?:/|out of)\s*100\b|\b100[- ]point"
-    r"|(?<![\d.])(?:0|100)\s*(?:=|means|is|being)\s*(?:\w+ ){0,2}(?:against|favou?r|for)",
+_NUMBER = re.compile(r"[-+−]?(?:[0-9]+(?:[.,][0-9]+)?|\.[0-9]+)")
+# Mentions of the scale itself, and emphasis.
+_NOISE = re.compile(
+    r"(?:from |between )?(?<![\d.])0\s*%?\s*(?:-|–|to|and)\s*100\b|(?:/|out of)\s*100\b"
+    r"|(?<![\d.])(?:0|100)\s*(?:=|means|is|being)\s*(?:\w+ ){0,2}(?:against|favou?r|for)"
+    r"|\b100[- ]point|[*_`\"“”{}\[\]#]",
     re.IGNORECASE,
 )
+# What may stand right before and right after a rating.
+_BEFORE = re.compile(
+    r"(?:^|[:=,.\n(]|\b(?:is|at|to|be|now|say|opinion|rating|score|stand|answer))\s*$",
+    re.IGNORECASE,
+)
+_AFTER = re.compile(r"[ \t]*(?:%|percent|now)?[ \t]*(?:$|[\n.,;!()]|[-–—] )", re.IGNORECASE)
 # Words that make a lone number something other than the new rating.
 _HEDGES = re.compile(
-    r"\b(?:by|not|points?|up|down|increase\w*|decrease\w*|than|above|below|under|over|least|most"
-    r"|from|was|stubbornness|initial|previous|prior|old)\b",
+    r"\b(?:not|was|were|stubbornness|initial\w*|previous\w*|prior|old|before|chang\w+|shift\w*"
+    r"|post|they|their)\b",
     re.IGNORECASE,
 )
 
@@ -39,15 +46,16 @@ def read_percent(reply: str) -> float:
     """The one rating that a reply holds. Anything that could mean two things is unreadable."""
     if len(reply) <= 2 and reply.isascii() and reply.isdigit():
         return int(reply)
-    text = _SCALE.sub(" ", reply)
-    found = set(re.findall(rf"(?<![\w.,]){_NUMBER}", text))
+    text = _NOISE.sub(" ", reply).strip()
+    found = list(_NUMBER.finditer(text))
     if not found:
         raise UnreadableError("it held no number")
-    if len(found) > 1 or len(re.findall(r"\d+", text)) > len(re.findall(_NUMBER, text)) + 1:
+    if len({match[0] for match in found}) > 1:
         raise UnreadableError("it held more than one number")
-    (number,) = found
-    runs_on = re.search(rf"{re.escape(number)}(?:[^\W\d]|\s*/|[-–.,]\d)", text)
-    if runs_on or number[0] == "+" or _HEDGES.search(text):
+    number, before, after = found[0][0], text[: found[0].start()], text[found[0].end() :]
+    starts_a_list = re.match(r"1[.)]\s+\w", text)
+    set_apart = _BEFORE.search(before) and _AFTER.match(after)
+    if not set_apart or starts_a_list or number[0] == "+" or _HEDGES.search(before):
         raise UnreadableError("it was not clearly the new rating")
     value = float(number.replace("−", "-").replace(",", "."))
     if not 0 <= value <= 100:

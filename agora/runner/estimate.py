@@ -1,0 +1,122 @@
+"""What a study will cost, worked out without asking any model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from agora.core.graph import Start
+from agora.llm.options import Options
+from agora.llm.pool import Pool, Source
+from agora.llm.recording import Answer, Recording
+from agora.results.folder import Folder
+from agora.runner.background import run_to_end
+from agora.runner.rehearsal import Need, Rehearsal
+from agora.runner.runs import RUNS_AT_ONCE, Siblings
+from agora.study.study import Run, Study
+
+_SECONDS_A_REPLY = 0.5, 1.0, 2.0
+_CALLS_A_SECOND = 250  # what litellm manages on one core
+
+
+class Span(NamedTuple):
+    low: float
+    likely: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Spending:
+    runs: int
+    calls: Span
+    input_tokens: Span
+    output_tokens: Span
+    #: In US dollars, without any model of unknown price.
+    cost: Span
+
+
+@dataclass(frozen=True)
+class Estimate(Spending):
+    """What is left to pay: finished runs and stored replies are taken off."""
+
+    seconds: Span
+    by_condition: dict[str, Spending]
+    stored_replies: int
+    unpriced: list[str]
+
+
+def estimate(
+    study: Study,
+    pending: list[Run],
+    start_of: Callable[[Run], Start],
+    folder: Folder,
+    options: Options,
+    *,
+    net: bool = True,
+    effort: int = 60_000,
+) -> Estimate:
+    """`effort` is about how many replies to make up; `net` is whether to look for stored ones."""
+    lenient = options.model_copy(update={"max_unreadable": 1})
+    pool, siblings = Pool(lenient, folder.ledger), Siblings(folder, study, pending)
+    asking = [run for run in pending if run.variant.providers]
+
+    def stored(own: Recording, seed: int, source: Source, key: str) -> Answer | None:
+        return own.take(key) or siblings.get(seed, key) or pool.cached(source, key) if net else None
+
+    async def rehearse() -> dict[Run, Need]:
+        needs = {}
+        try:
+            for seed, runs in groupby(asking, lambda run: run.seed):
+                asked: set[str] = set()
+                for run in runs:
+                    lookup = partial(stored, Recording(folder.run(run.variant.id, seed)), seed)
+                    rehearsal = Rehearsal(run, pool, lookup, asked, effort // len(asking))
+                    needs[run] = await rehearsal.need(start_of(run))
+                    siblings.done(seed)
+        finally:
+            await pool.close()
+        return needs
+
+    needs = run_to_end(rehearse())
+    conditions = defaultdict(list)
+    for run in pending:
+        conditions[run.variant.condition].append(run)
+    total = _spending(pending, needs)
+    return Estimate(
+        **vars(total),
+        seconds=_seconds(total, list(needs.values()), options),
+        by_condition={name: _spending(runs, needs) for name, runs in conditions.items()},
+        stored_replies=sum(need.stored for need in needs.values()),
+        unpriced=sorted({model for need in needs.values() for model in need.unpriced}),
+    )
+
+
+def _spending(runs: Sequence[Run], needs: dict[Run, Need]) -> Spending:
+    amounts = np.zeros((4, 3))
+    # A seed's conditions have much the same authors, so their errors add up; seeds' do not.
+    errors: dict[int, float] = defaultdict(float)
+    for run in filter(needs.__contains__, runs):
+        amounts += needs[run].amounts
+        errors[run.seed] += needs[run].error
+    margin = 1 + 2 * float(np.linalg.norm(list(errors.values()))) / max(amounts[0, 2], 1)
+    return Spending(len(runs), *map(Span._make, (amounts * [1 / margin, 1, margin]).tolist()))
+
+
+def _seconds(total: Spending, needs: list[Need], options: Options) -> Span:
+    depths = [need.depth for need in needs]
+    ends = []
+    for end, reply in enumerate(_SECONDS_A_REPLY):
+        calls, tokens = total.calls[end], total.input_tokens[end] + total.output_tokens[end]
+        bounds = (
+            calls / _CALLS_A_SECOND,
+            reply * max([*depths, sum(depths) / RUNS_AT_ONCE]),
+            reply * calls / (options.concurrency or np.inf),
+            60 * calls / (options.requests_per_minute or np.inf),
+            60 * tokens / (options.tokens_per_minute or np.inf),
+        )
+        ends.append(float(max(bounds)))
+    return Span(*ends)

@@ -1,0 +1,149 @@
+"""Walks a run with stored replies as far as they go, and typical ones after, to count its calls."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agora.core.arrays import Array, Floats
+from agora.core.graph import Start
+from agora.core.messages import Price
+from agora.engine.execute import execute
+from agora.engine.setup import interventions_with, set_up
+from agora.engine.simulation import Simulation
+from agora.llm.asker import Asker, Draw
+from agora.llm.pool import Pool, Source
+from agora.llm.recording import Answer, Record
+from agora.llm.templates import Templates
+from agora.protocols import Question, defines
+from agora.study.study import Run
+
+_BYTES_A_TOKEN = 4
+_FEWEST_STEPS = 3
+# Each of these has a low, a likely and a high value.
+# What a model's tokenizer and wordiness do to the typical counts:
+_INPUT, _OUTPUT = np.array([0.65, 1, 1.4]), np.array([0.3, 1, 2.2])
+# Typical replies move nobody, so conditions share more in a rehearsal than they really will.
+# This is how much of what it shared gets paid for after all:
+_UNSHARED = np.array([0.25, 0.7, 1])
+# Opinions decide how much a filter drops, and how many of its steps a run that can stop takes:
+_FILTERED, _STOPPED = np.array([0.6, 1, 1.3]), np.array([0.25, 0.5, 1])
+
+
+class Need(NamedTuple):
+    """What a run will still pay for."""
+
+    #: Rows of calls, input tokens, output tokens and dollars; columns low, likely and high.
+    amounts: Floats
+    #: The standard error of its calls, from rehearsing only some of the steps.
+    error: float
+    #: Replies that the rehearsal found stored.
+    stored: int
+    #: How many replies have to wait for one another.
+    depth: float
+    #: The models of unknown price that it calls.
+    unpriced: frozenset[str]
+
+
+class _Nowhere:
+    """Stands in for a run's tables and its recording."""
+
+    def row(self, table: str, *values: Any) -> None: ...
+    def block(self, table: str, step: int, *columns: Array) -> None: ...
+    def metrics(self, step: int, values: Mapping[str, float]) -> None: ...
+    def take(self, key: str) -> Record | None: ...
+    def add(self, record: Record) -> None: ...
+
+
+class Rehearsal(Asker):
+    def __init__(
+        self,
+        run: Run,
+        pool: Pool,
+        stored: Callable[[Source, str], Answer | None],
+        asked: set[str],
+        allowance: int,
+    ) -> None:
+        """`asked` has the keys that earlier runs will pay for. The walk ends once about
+        `allowance` replies are made up, and the remaining steps are taken to be like those.
+        """
+        scenario = run.variant.scenario
+        templates = Templates(scenario.templates)
+        super().__init__(
+            pool, scenario.provider, templates, _Nowhere(), label="", rank=0, siblings={}.get
+        )
+        self._run, self._stored, self._asked, self._allowance = run, stored, asked, allowance
+        self._found = 0
+        self._first_missing: int | None = None
+        self._unpriced: set[str] = set()
+        # By step, the amounts that are this run's own, shared with an earlier run, and stored.
+        self._steps: dict[int, Floats] = defaultdict(lambda: np.zeros((3, 4, 3)))
+
+    async def need(self, start: Start) -> Need:
+        scenario, seed = self._run.variant.scenario, self._run.seed
+        world = set_up(scenario, start, seed)[0]
+        unmeasured = scenario.model_copy(update={"metrics": {}, "snapshot_every": 10**9})
+        self._simulation = Simulation(unmeasured, world, seed, self, _Nowhere(), lambda step: None)
+        await execute(self._simulation)
+        if self._first_missing is None:
+            return Need(np.zeros((4, 3)), 0, self._found, 0, frozenset())
+
+        walked, channel = self._simulation.step, scenario.channel
+        own, shared, _ = sum(self._steps.values(), np.zeros((3, 4, 3)))
+        amounts, error = own + shared * _UNSHARED * [0, 1, 1], 0.0
+        steps = range(max(self._first_missing, 1), walked + 1)
+        if steps and walked < scenario.steps:
+            sample = np.array([self._steps[step] for step in steps])
+            own, shared, stored = sample.mean(axis=0)
+            length = scenario.steps * (_STOPPED if defines(channel, "stop") else 1)
+            left = np.maximum(length - walked, 0) * np.ones(3)
+            # Replies that are stored for the first steps only are another condition's.
+            amounts += (own + (shared + stored) * _UNSHARED) * left
+            error = left[1] * sample[:, :, 0, 1].sum(axis=1).std() / len(steps) ** 0.5
+        if interventions_with(scenario, "keep"):
+            amounts *= _FILTERED
+        # Measured: under broadcast, the critical path has about three replies in ten steps.
+        depth = (scenario.steps - self._first_missing) * (0.3 if channel.uses_activeness else 2)
+        return Need(amounts, error, self._found, depth, frozenset(self._unpriced))
+
+    async def _fetch(
+        self,
+        source: Source,
+        question: Question,
+        key: str,
+        prompt: str,
+        draw: Draw,
+        attempt: int,
+        step: int,
+    ) -> Record:
+        answer = self._stored(source, key)
+        text = question.example or "and so on " * (question.max_tokens // 5) or "0"
+        self._found += answer is not None
+        if answer is None and self._first_missing is None:
+            self._first_missing = step
+        if self._first_missing is not None and not attempt:
+            self._unsampled.clear()  # typical texts are all alike, and real ones will not be
+            who_pays = 2 if answer is not None else int(key in self._asked)
+            self._steps[step][who_pays] += self._amounts(source, question, prompt, text)
+            self._asked.add(key)
+            self._allowance -= 1
+            if self._allowance < 0 and step >= self._first_missing + _FEWEST_STEPS:
+                self._simulation.last = step
+        made_up: Any = {"text": text, "finish": "stop", "asked": "", "endpoint": "", "model": ""}
+        return {**(answer or made_up), "key": key, "paid": False}  # type: ignore[typeddict-item]
+
+    def _amounts(self, source: Source, question: Question, prompt: str, reply: str) -> Floats:
+        if (price := source.provider.price()) is None:
+            self._unpriced.add(source.model)
+        sent, got = (len(text.encode()) // _BYTES_A_TOKEN for text in (prompt, reply))
+        return _amounts(sent + 6, got + 1, question.max_tokens, price)
+
+
+@lru_cache(maxsize=4096)
+def _amounts(sent: int, got: int, most: int, price: Price | None) -> Floats:
+    tokens = sent * _INPUT, np.minimum(got * _OUTPUT, most)
+    costs = [price.cost(*pair) if price else 0 for pair in zip(*tokens, strict=True)]
+    costs[0] *= price.off_peak if price else 1
+    return np.array([np.ones(3), *tokens, costs])

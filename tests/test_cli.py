@@ -1,0 +1,36 @@
+"""The command line, as a user meets it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+
+def test_the_demo_runs_with_numeric_agents_and_says_so(cli):
+    done = cli("run")
+    (folder,) = Path("runs").iterdir()
+    assert "numeric agents stand in" in done.stderr
+    assert "attack" in done.stdout
+    assert str(folder / "report.html") in done.stdout
+    for name in ("study.yaml", "manifest.json", "report.html", "summary.csv", "metrics.csv"):
+        assert (folder / name).stat().st_size
+    assert (folder / "metrics.csv").read_text().startswith("condition,seed,step,polarization,")
+    assert "byte for byte" in cli("replay", folder).stdout
+
+
+def test_a_missing_key_is_named_before_any_work(cli):
+    assert "DEEPSEEK_API_KEY" in cli("run", "--provider", "deepseek", status=1).stderr
+    assert not Path("runs").exists()
+
+
+def test_a_study_is_written_out_edited_and_estimated(cli):
+    assert "mitigation" in cli("studies").stdout
+    cli("studies", "demo")
+    assert "exists already" in cli("studies", "demo", status=1).stderr
+    Path("demo.yaml").write_text(Path("demo.yaml").read_text().replace("filtered", "guarded"))
+    sets = "--set", "topic=ethics: #1 issue", "--set", "interventions.manipulators.budget=2"
+    assert "guarded" in cli("estimate", "demo.yaml", "--provider", "deepseek", *sets).stdout
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, agora.cli; print({'numpy', 'pydantic', 'rich'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -1,0 +1,242 @@
+"""The engine means the step-by-step loop, however it schedules the work."""
+
+import asyncio
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scripted import CALLS, Scripted, run
+from stepwise import stepwise
+
+import agora
+from agora_plugins.classical.agents import Numeric
+from agora_plugins.manipulation.language import Poster
+
+
+class Echo(agora.Intervention):
+    """Asks twice at once, and rewrites the post."""
+
+    async def rewrite(self, ctx, post):
+        asked = agora.Question("post", 1, 50)
+        stand = {"percent": round(post.stance * 25 + 50), "intensity": "echoing"}
+        first, second = await asyncio.gather(ctx.ask(asked, **stand), ctx.ask(asked, **stand))
+        return post.replace(text=first + second)
+
+
+class Watcher(Poster):
+    """Pitches each post by its followers' present opinions."""
+
+    async def post(self, ctx, me):
+        audience = await ctx.opinions(ctx.ties.followers(me.index))
+        return await super().post(ctx, me.replace(opinion=max([me.opinion, *audience])))
+
+
+class Awake(Numeric):
+    """A numeric agent with an async hook, which puts a run on the dataflow executor."""
+
+    async def start(self, ctx, me):
+        return me
+
+
+MITIGATIONS = {
+    "neutral-moderators": {"pool": 0.5, "budget": 2},
+    "contrarian-moderators": {"pool": 0.5, "budget": 2, "strategy": "degree"},
+    "neutral-content": {"posts": 3},
+    "feed": {},
+    "broadened-ties": {"ties": 1},
+    "filtering": {},
+    "activeness-boost": {},
+}
+OTHERS = {
+    "manipulators": {"budget": 2, "strategy": "random", "persistence": "susceptible"},
+    "mix": {"alpha": 0.4},
+    "echo": Echo(),
+    "watchers": {"type": "mix", "alpha": 0.25, "agent": Watcher(), "updater": "rating"},
+}
+SMALL = {"network": {"type": "erdos-renyi", "agents": 12, "edges": 20}, "snapshot_every": 1}
+
+
+def opinions_of(one):
+    return one.table("opinions")["opinion"].to_numpy().reshape(-1, one.graph.size).tolist()
+
+
+def assert_equals_the_loop(study, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        results = run(SMALL | study, out=Path(folder, "run"), cache=Path(folder), **options)
+        for one in results.runs:
+            expected = stepwise(results, one)
+            assert opinions_of(one) == expected.history
+            texts = [post.text for post in expected.posts if post.text]
+            assert one.table("posts")["text"].drop_null().to_pylist() == texts
+            assert expected.history[0] != expected.history[-1]
+
+
+@pytest.mark.parametrize("provider", [None, Scripted(jitter=25)], ids=["numeric", "language"])
+@pytest.mark.parametrize("mitigation", MITIGATIONS)
+def test_each_mitigation_equals_the_loop(mitigation, provider):
+    stack = {"manipulators": {"budget": 2}, mitigation: MITIGATIONS[mitigation]}
+    assert_equals_the_loop({"interventions": stack}, provider=provider, steps=40, seeds=1)
+
+
+@settings(max_examples=30)
+@given(
+    stack=st.sets(st.sampled_from(sorted(MITIGATIONS | OTHERS)), max_size=6),
+    channel=st.sampled_from(["broadcast", "broadcast", "pairs", "rounds"]),
+    concurrency=st.sampled_from([1, 2, 7, None]),
+    jitter=st.integers(0, 10_000),
+    seed=st.integers(0, 1000),
+)
+def test_any_stack_equals_the_loop_at_any_concurrency_and_order_of_replies(
+    stack, channel, concurrency, jitter, seed
+):
+    stack -= {"activeness-boost"} if channel == "rounds" else set()
+    study = {"channel": channel, "interventions": {k: (MITIGATIONS | OTHERS)[k] for k in stack}}
+    assert_equals_the_loop(
+        study,
+        provider=Scripted(jitter=jitter),
+        steps=4 if channel == "rounds" else 30,
+        seeds=[seed],
+        concurrency=concurrency,
+    )
+
+
+def test_a_run_longer_than_the_window_equals_the_loop():
+    assert_equals_the_loop(
+        {"interventions": ["feed"]}, provider=Scripted(jitter=39), steps=400, seeds=1
+    )
+
+
+@settings(max_examples=20)
+@given(
+    stack=st.sets(st.sampled_from(sorted(MITIGATIONS.keys() - {"activeness-boost"})), max_size=4),
+    channel=st.sampled_from(["broadcast", "pairs", "rounds"]),
+    updater=st.sampled_from(["pull", "degroot", "friedkin-johnsen", "bounded-confidence"]),
+    seed=st.integers(0, 1000),
+)
+def test_both_executors_give_the_same_bytes(stack, channel, updater, seed):
+    study = SMALL | {
+        "channel": channel,
+        "updater": updater,
+        "interventions": {name: MITIGATIONS[name] for name in stack},
+        "conditions": {"arrays": {"agent": "numeric"}, "dataflow": {"agent": Awake()}},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        arrays, dataflow = run(study, steps=25, seeds=[seed], out=folder).runs
+        for table in ("opinions", "metrics", "posts"):
+            assert arrays.table(table).equals(dataflow.table(table))
+
+
+def test_the_sparse_product_of_a_large_round_gives_the_row_wise_bytes():
+    study = {
+        "network": {"type": "erdos-renyi", "agents": 150, "edges": 2500},
+        "channel": "rounds",
+        "updater": "friedkin-johnsen",
+        "conditions": {"arrays": {"agent": "numeric"}, "dataflow": {"agent": Awake()}},
+    }
+    arrays, dataflow = run(study, steps=3, seeds=1).runs
+    assert opinions_of(arrays) == opinions_of(dataflow)
+
+
+def test_the_same_prompt_gives_independent_samples_to_each_agent_step_and_seed():
+    class Dice(Scripted):
+        def answer(self, prompt, seed):
+            return "100" if "Where do you stand" in prompt else f"sample {seed}"
+
+    study = {"population": {"opinions": {"type": "constant", "value": 1}}, "channel": "rounds"}
+    CALLS.clear()
+    posts = run(study, graph=nx.cycle_graph(5), provider=Dice(), steps=3, seeds=2).posts
+    assert len({prompt for prompt in CALLS if "Write your next post" in prompt}) == 1
+    assert posts["text"].nunique() == len(posts) == 5 * 3 * 2
+
+
+def test_a_second_run_makes_no_call_and_conditions_pay_once_for_what_they_share():
+    study = SMALL | {
+        "conditions": {"one": {}, "same": {}, "other": {"interventions": ["filtering"]}}
+    }
+    CALLS.clear()
+    first = run(study, provider=Scripted(jitter=9), steps=30, seeds=2, out="first")
+    alone = first.runs[0].outcome.usage.replies + first.runs[1].outcome.usage.replies
+    assert alone < first.manifest.calls == len(CALLS) < 2 * alone
+    CALLS.clear()
+    second = run(study, provider=Scripted(jitter=9), steps=30, seeds=2, out="second")
+    assert (CALLS, second.manifest.calls, second.manifest.cost) == ([], 0, 0)
+    assert Path("first/metrics.csv").read_bytes() == Path("second/metrics.csv").read_bytes()
+
+
+def test_calls_of_later_steps_overlap(serve):
+    from loopback import Server
+
+    server = serve(Server(latency=0.05))
+    run({}, graph=nx.cycle_graph(200), provider="deepseek", steps=40, seeds=1)
+    assert server.most_in_flight > 10  # a step of a ring has at most two at once
+
+
+def test_authors_are_drawn_in_proportion_to_activeness(tmp_path):
+    Path("agents.csv").write_text(
+        "id,opinion,activeness\n0,-0.5,0.1\n1,0.5,0.3\n2,0.1,0.6\n3,0.2,0\n"
+    )
+    results = run({}, graph=nx.complete_graph(4), agents="agents.csv", steps=5000, seeds=2)
+    first, second = (one.table("posts")["author"].to_pylist() for one in results.runs)
+    shares = np.array([Counter(first)[agent] for agent in range(4)]) / 5000
+    assert shares == pytest.approx([0.1, 0.3, 0.6, 0], abs=0.025)
+    repeats = np.mean(np.diff(first) == 0)
+    assert repeats == pytest.approx(0.1**2 + 0.3**2 + 0.6**2, abs=0.025)
+    assert first[:50] != second[:50]
+
+
+def test_an_attack_leaves_the_order_of_ordinary_authors_as_it_was():
+    results = run("demo", seeds=1, only=["baseline", "attack"])
+    ordinary = set(results.agents.query("condition == 'attack' and role == 'user'")["agent"])
+    baseline, attack = (
+        [author for author in one.table("posts")["author"].to_pylist() if author in ordinary]
+        for one in results.runs
+    )
+    assert 20 < len(attack) < len(baseline)
+    assert attack == baseline[: len(attack)]
+
+
+def test_random_numbers_are_splitmix64_of_a_hashed_name():
+    def splitmix(x):
+        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
+        return x ^ x >> 31
+
+    assert splitmix(0x9E3779B97F4A7C15) == 0xE220A8397B1DCDAF  # its published first output
+    rng = agora.Random(3).child("coins")
+    expected = [
+        (splitmix((rng.seed + k * 0x9E3779B97F4A7C15) % 2**64) >> 11) / 2**53 for k in (0, 7)
+    ]
+    assert rng.uniform(np.array([0, 7])).tolist() == expected
+
+
+def test_a_metric_from_a_notebook_works_inside_a_running_event_loop():
+    class Highest(agora.Metric):
+        def measure(self, view, rng):
+            return {"highest": view.opinions.max()}
+
+    async def cell():
+        return run("demo", seeds=1, metrics=[Highest()])
+
+    attack = asyncio.run(cell()).summary.set_index("condition").loc["attack"]
+    assert attack["highest"] == 1 > attack["highest_ordinary"]
+
+
+@pytest.mark.parametrize("provider", [None, Scripted()], ids=["numeric", "language"])
+def test_a_rule_that_gives_no_number_is_an_error(provider):
+    class Broken(agora.Updater):
+        def opinions(self, ctx, readers, inbox):
+            return readers.opinion * np.nan
+
+    with pytest.raises(agora.PluginError, match="no number"):
+        run(SMALL | {"updater": Broken()}, provider=provider, steps=5, seeds=1)
+
+
+def test_a_text_intervention_is_refused_where_nobody_writes():
+    with pytest.raises(agora.StudyError, match="numeric agents write none"):
+        run(SMALL, interventions=[Echo()], out="run")
+    assert not Path("run").exists()

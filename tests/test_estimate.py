@@ -1,0 +1,95 @@
+"""Estimates, consent to a large bill, and what a cap leaves behind."""
+
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import pytest
+from scripted import CALLS, Scripted, run
+
+import agora
+
+
+def estimate(study, **options):
+    return agora.estimate(study, quiet=True, **options)
+
+
+def test_calls_are_counted_exactly_where_they_can_be():
+    ring = {"graph": nx.cycle_graph(30), "provider": "deepseek", "seeds": 2}
+    # A post and two ratings a step, whether all steps are rehearsed or only the first.
+    assert estimate({}, steps=50, **ring).calls == (300, 300, 300)
+    assert estimate({}, steps=10**6, **ring).calls == pytest.approx([6 * 10**6] * 3)
+    assert not Path("runs").exists()
+
+
+def test_the_true_cost_lies_in_the_range_and_stored_replies_are_taken_off(server):
+    options = {"provider": "deepseek", "seeds": 2, "steps": 15}
+    before = estimate("demo", **options)
+    assert server.calls == 0
+    run("demo", only="baseline", **options)
+    baseline, between = server.calls, estimate("demo", **options)
+    assert before.by_condition["baseline"].calls.likely == baseline
+    assert between.by_condition["baseline"].calls.high == 0
+    assert between.calls.high < before.calls.high
+    run("demo", **options)
+    true = server.calls, server.input_tokens, server.output_tokens
+    true += ((true[1] * 0.3 + true[2] * 1.2) / 1e6,)
+    spans = before.calls, before.input_tokens, before.output_tokens, before.cost
+    for span, value in zip(spans, true, strict=True):
+        assert span.low <= value <= span.high
+    assert estimate("demo", out="new", **options).cost == (0, 0, 0)
+
+
+def test_the_demo_is_estimated_under_a_quarter_of_a_dollar():
+    assert 0.05 < estimate("demo", provider="deepseek").cost.likely < 0.25
+
+
+def test_a_large_bill_is_refused_off_a_terminal(server):
+    with pytest.raises(agora.CostError, match=r"about \$\d+.* --max-cost"):
+        run("demo", provider="deepseek", steps=50_000, out="run")
+    assert (server.calls, Path("run").exists()) == (0, False)
+
+
+def test_a_large_bill_is_asked_about_on_a_terminal(server):
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "agora", "run", "--provider", "deepseek", "--steps", "50000"]
+    os.write(ours, b"n\n")
+    status = subprocess.run(command, stdin=theirs, stderr=theirs).returncode
+    shown = os.read(ours, 10_000).decode()
+    assert (status, server.calls) == (1, 0)
+    assert "Go on? [y/N]" in shown
+    assert "Nothing was asked" in shown
+
+
+@pytest.mark.parametrize("cap", [None, 1])
+def test_an_unknown_price_is_refused(cap):
+    class Unpriced(Scripted):
+        def price(self):
+            return None
+
+    CALLS.clear()
+    with pytest.raises(agora.CostError, match="price of scripted is unknown"):
+        run("demo", provider=Unpriced(), steps=2, max_cost=cap)
+    assert not CALLS
+
+
+def test_a_capped_study_leaves_whole_seeds_marked_partial_and_resumes():
+    options = {"provider": Scripted(jitter=5), "steps": 20, "seeds": 4}
+    whole = run("demo", out="whole", cache="other", **options)
+    cap = 0.65 * whole.manifest.cost
+    with pytest.raises(agora.CostError) as caught:
+        run("demo", out="run", max_cost=cap, **options)
+    assert "2 of 4 seeds are whole" in caught.value.__notes__[0]
+    with pytest.raises(agora.FolderError, match="unfinished"):
+        agora.load("run")
+    stopped = agora.load("run", partial=True)
+    assert 0.97 * cap < stopped.manifest.cost <= cap
+    assert stopped.summary.equals(whole.summary.query("seed < 2").reset_index(drop=True))
+    assert [path.name for path in Path("run").glob("summary*")] == ["summary.partial.csv"]
+
+    assert run("demo", out="run", **options).manifest.cost == pytest.approx(whole.manifest.cost)
+    assert Path("run/metrics.csv").read_bytes() == Path("whole/metrics.csv").read_bytes()
+    assert not list(Path("run").glob("*.partial.csv"))
