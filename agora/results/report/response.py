@@ -1,5 +1,6 @@
 """How a model answers posts: the curves that show whether it is fit to be an agent."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,7 +22,7 @@ _BINS = 11
 _DOTS = 400
 
 
-def response_figure(frame: "DataFrame") -> Figure:
+def response_figure(frame: "DataFrame | Mapping[str, Floats]") -> Figure:
     """From a row a reply: `prior`, `stance` and the new `opinion` in -1..1, and `stubbornness`."""
     prior, stance, stubbornness, opinion = (
         np.asarray(frame[name], float) for name in ("prior", "stance", "stubbornness", "opinion")

@@ -4,6 +4,8 @@ Figures are plain matplotlib ones, made without pyplot. A report draws its secti
 `theme()`, where no text is read as mathematics; anywhere else, enter it yourself.
 """
 
+import io
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -15,7 +17,9 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 
 from agora.core.arrays import Array, Floats
 from agora.results import stats
@@ -25,7 +29,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3
 #: Baselines, and lines of reference.
 INK, GREY = "#222222", "#888888"
 #: The colour map of opinions: against is red, neutral is white and in favour is blue.
-OPINIONS = "RdBu"
+OPINIONS = ListedColormap(mpl.colormaps["RdBu"](np.linspace(0.07, 0.93, 101)))
 #: The page's width, in inches.
 WIDTH = 11.0
 
@@ -37,7 +41,7 @@ _THEME: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlesize": 9.5,
     "axes.titley": 1.0,  # finding a place for each title is a large part of drawing
-    "font.family": ["DejaVu Sans", "sans-serif"],
+    "font.sans-serif": ["DejaVu Sans"],
     "font.size": 9,
     "legend.frameon": False,
     "lines.linewidth": 1.4,
@@ -72,6 +76,14 @@ def grid(
     return figure, axes[:panels]
 
 
+def place(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
+    """A panel at a set place, in inches from the top left: far quicker than `grid`'s layout."""
+    across, down = figure.get_size_inches()
+    return figure.add_axes(
+        (left / across, 1 - (top + height) / down, width / across, height / down)
+    )
+
+
 def palette(count: int, *, ordered: bool = False) -> list[Any]:
     """Colours that colour-blind readers can tell apart; light to dark for ordered levels."""
     if count <= len(COLOURS) and not ordered:
@@ -79,10 +91,12 @@ def palette(count: int, *, ordered: bool = False) -> list[Any]:
     return [tuple(colour) for colour in mpl.colormaps["viridis"](np.linspace(0.8, 0.05, count))]
 
 
-def curve(axes: Axes, x: Array, rows: Floats, *, colour: Any = COLOURS[0], **line: Any) -> None:
+def curve(
+    axes: Axes, x: Array, rows: Floats, *, colour: Any = COLOURS[0], band: bool = True, **line: Any
+) -> None:
     """The mean of `rows` (one a seed; NaN where missing) along `x`, with its 95% band."""
     centre, low, high = stats.band(np.atleast_2d(np.asarray(rows, float)))
-    if np.isfinite(low).any():
+    if band and np.isfinite(low).any():
         axes.fill_between(x, low, high, color=colour, alpha=0.14, linewidth=0)
     axes.plot(x, centre, color=colour, **({"marker": "o"} if len(x) == 1 else {}) | line)
 
@@ -101,8 +115,29 @@ def wrap(text: str, width: int, lines: int = 2) -> str:
     return textwrap.fill(text, width, max_lines=lines, placeholder="…")
 
 
+def svg(figure: Figure) -> str:
+    """The same text for the same figure."""
+    _draw(figure, text := io.StringIO(), "svg")
+    # XML allows no control characters, and a hundredth of a point is finer than any printer.
+    drawing = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text.getvalue())
+    return re.sub(r"(?m)^([MLC] \S+\.\d\d)\d+( \S+\.\d\d)\d+ $", r"\1\2 ", drawing)
+
+
 def save(figure: Figure, path: Path) -> None:
     """Write an SVG, PDF or PNG file, without a date in it."""
-    undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+    if (kind := path.suffix.lower().lstrip(".")) == "svg":
+        path.write_text(svg(figure), encoding="utf-8")
+    else:
+        _draw(figure, path, kind)
+
+
+def _draw(figure: Figure, target: Path | io.StringIO, kind: str) -> None:
+    # A logarithmic axis writes its ticks as mathematics, which the theme would show as source.
+    for axis in (one for axes in figure.axes for one in (axes.xaxis, axes.yaxis)):
+        if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+            axis.set_major_formatter("{x:g}")
+        if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+            axis.set_minor_formatter(LogFormatter())
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
     with theme():
-        figure.savefig(path, metadata=undated.get(path.suffix.lower()), dpi=150)
+        figure.savefig(target, format=kind, metadata=undated.get(kind), dpi=150)

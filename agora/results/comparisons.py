@@ -1,0 +1,215 @@
+"""A study's statistics: each variant's means, and its comparisons with its references."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from agora.core.arrays import Floats
+from agora.engine.simulation import ORDINARY_SUFFIX
+from agora.results import stats
+from agora.results.files import write_csv
+from agora.results.manifest import StoredVariant
+from agora.results.results import Results, RunResult
+
+#: The false discovery rate at which verdicts are given.
+RATE = 0.05
+#: Where a study sets no margin, this share of the reference's mean counts as equivalent.
+DEFAULT_MARGIN = 0.1
+
+Against = Literal["baseline", "parent"]
+#: A numeric measure's mean, or how many seeds had each value of a text-valued one.
+Summary = stats.Estimate | Counter[str]
+
+
+@dataclass
+class Comparison:
+    """One measure of one variant against one reference, seed by seed."""
+
+    variant: StoredVariant
+    reference: StoredVariant
+    values: Floats
+    references: Floats
+    margin: float
+    #: Against a parent: the baseline's values, from which the parent's own effect is taken.
+    baselines: Floats | None
+    q: float | None = None
+    welch_q: float | None = None
+    tost_q: float | None = None
+
+    @cached_property
+    def difference(self) -> stats.Difference:
+        return stats.paired(self.values, self.references)
+
+    @cached_property
+    def welch(self) -> stats.Difference:
+        return stats.welch(self.values, self.references)
+
+    @property
+    def tost_p(self) -> float | None:
+        return stats.tost(self.difference, self.margin) if self.margin else None
+
+    @cached_property
+    def ratio(self) -> stats.Estimate:
+        if min(self.values.min(), self.references.min()) < 0:  # a signed measure has no ratio
+            return stats.Estimate(None)
+        return stats.ratio(self.values, self.references)
+
+    @cached_property
+    def share_removed(self) -> stats.Estimate:
+        if self.baselines is None:
+            return stats.Estimate(None)
+        return stats.share_removed(self.values, self.references, self.baselines)
+
+    @property
+    def differs(self) -> bool:
+        return self.q is not None and self.q < RATE
+
+    @property
+    def verdict(self) -> str:
+        if self.q is None:
+            return "untested"
+        equivalent = self.tost_q is not None and self.tost_q < RATE
+        if not self.differs:
+            return "equivalent" if equivalent else "unclear"
+        side = "higher" if (self.difference.value or 0) > 0 else "lower"
+        return f"{side}, within margin" if equivalent else side
+
+
+class Statistics:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.variants = {variant.id: variant for variant in results.variants}
+        #: Each variant's runs, by its id.
+        self.runs: dict[str, list[RunResult]] = {name: [] for name in self.variants}
+        for run in results.runs:
+            self.runs[run.variant.id].append(run)
+
+    @cached_property
+    def means(self) -> dict[str, dict[str, Summary]]:
+        """By measure, then by variant id."""
+        return {
+            measure: {
+                name: _summarise([run.outcome.summary.get(measure) for run in runs])
+                for name, runs in self.runs.items()
+            }
+            for measure in self.results.measures
+        }
+
+    @cached_property
+    def comparisons(self) -> dict[Against, dict[str, dict[str, Comparison]]]:
+        """By kind of reference, then by measure, then by variant id."""
+        table = self.results.paired_table()
+        rows: dict[tuple[str, str], list[list[float | None]]] = defaultdict(list)
+        names = "variant", "metric", "value", "baseline", "parent"
+        for name, measure, *values in zip(*(table[one].to_pylist() for one in names), strict=True):
+            rows[measure, name].append(values)
+        found: dict[Against, dict[str, dict[str, Comparison]]] = {"baseline": {}, "parent": {}}
+        for against, families in found.items():
+            for measure in self.results.measures:
+                family = {
+                    name: comparison
+                    for name in self.variants
+                    if (comparison := self._compare(name, measure, against, rows[measure, name]))
+                }
+                if family:
+                    _adjust(list(family.values()))
+                    families[measure] = family
+        return found
+
+    def _compare(
+        self, name: str, measure: str, against: Against, rows: list[list[float | None]]
+    ) -> Comparison | None:
+        variant, table = self.variants[name], np.array(rows, float).reshape(-1, 3)
+        column = 1 if against == "baseline" else 2
+        table = table[np.isfinite(table[:, [0, column]]).all(axis=1)]
+        reference = self.variants.get(getattr(variant, against))
+        if reference is None or not len(table):
+            return None
+        margin = self.margin_of(measure) or DEFAULT_MARGIN * abs(float(table[:, column].mean()))
+        baselines = table[:, 1] if against == "parent" else None
+        return Comparison(variant, reference, table[:, 0], table[:, column], margin, baselines)
+
+    def margin_of(self, measure: str) -> float | None:
+        margins = self.results.manifest.analysis.margins
+        return margins.get(measure, margins.get(measure.removesuffix(ORDINARY_SUFFIX)))
+
+    @cached_property
+    def metrics(self) -> dict[str, str | None]:
+        """Each measure over everyone, with its twin over ordinary users if that ever differs."""
+        measures = self.results.measures
+        twins = {name + ORDINARY_SUFFIX for name in measures}
+        summaries = [run.outcome.summary for run in self.results.runs]
+        found = {}
+        for name in (one for one in measures if one not in twins):
+            twin = name + ORDINARY_SUFFIX
+            differs = any(twin in one and one[twin] != one.get(name) for one in summaries)
+            found[name] = twin if differs else None
+        return found
+
+    def is_text(self, measure: str) -> bool:
+        return any(isinstance(one, Counter) for one in self.means[measure].values())
+
+
+def _summarise(values: list[Any]) -> Summary:
+    if any(isinstance(value, str) for value in values):
+        return Counter(str(value) for value in values if value is not None)
+    return stats.mean(values)
+
+
+def _adjust(family: list[Comparison]) -> None:
+    tests = zip(*((one.difference.p, one.welch.p, one.tost_p) for one in family), strict=True)
+    for one, *q in zip(family, *map(stats.benjamini_hochberg, tests), strict=True):
+        one.q, one.welch_q, one.tost_q = q
+
+
+_MEANS = ("metric", "n", "mean", "low", "high")
+_COMPARISONS = (
+    *("metric", "against", "reference", "n", "mean", "reference_mean"),
+    *("difference", "low", "high", "p", "q", "welch_p", "welch_q", "margin", "tost_p", "tost_q"),
+    *("verdict", "ratio", "ratio_low", "ratio_high", "share_removed", "share_low", "share_high"),
+)
+_Row = tuple[StoredVariant, Sequence[Any]]
+
+
+def write_statistics(statistics: Statistics) -> None:
+    _write(statistics.results, "means", _MEANS, _mean_rows(statistics))
+    _write(statistics.results, "comparisons", _COMPARISONS, _comparison_rows(statistics))
+
+
+def _write(results: Results, name: str, columns: Sequence[str], rows: Iterable[_Row]) -> None:
+    axes = [f"grid.{axis}" if axis in columns else axis for axis in results.axes]
+    write_csv(
+        results.folder.table(name, complete=results.complete),
+        ["condition", *axes, *columns],
+        ([one.condition, *map(one.axes.get, results.axes), *cells] for one, cells in rows),
+    )
+
+
+def _mean_rows(statistics: Statistics) -> Iterator[_Row]:
+    for measure, means in statistics.means.items():
+        for name, found in means.items():
+            variant = statistics.variants[name]
+            if isinstance(found, Counter):
+                n = found.total()
+                for text, count in sorted(found.items()):
+                    yield variant, [f"{measure}={text}", n, count / n, None, None]
+            else:
+                yield variant, [measure, found.n, *found[:3]]
+
+
+def _comparison_rows(statistics: Statistics) -> Iterator[_Row]:
+    for against, families in statistics.comparisons.items():
+        for measure, family in families.items():
+            for one in family.values():
+                cells = [
+                    *(measure, against, one.reference.label, one.difference.n),
+                    *(float(one.values.mean()), float(one.references.mean())),
+                    *(*one.difference[:3], one.difference.p, one.q, one.welch.p, one.welch_q),
+                    *(one.margin, one.tost_p, one.tost_q, one.verdict),
+                    *(*one.ratio[:3], *one.share_removed[:3]),
+                ]
+                yield one.variant, cells

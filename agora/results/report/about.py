@@ -1,0 +1,86 @@
+"""The report's account of what was run."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from agora.results.report import wording
+from agora.results.report.blocks import Block, Heading, Paragraph, Table
+from agora.results.results import Results
+
+_EXAMPLES = 8
+
+
+def warnings(results: Results) -> Iterator[Block]:
+    """What a reader must know before any figure."""
+    if not results.complete:
+        yield Paragraph(wording.partial_notice(results), warning=True)
+    if stood_in := sum(run.outcome.stand_in for run in results.runs):
+        where = "" if stood_in == len(results.runs) else f" in {wording.counted(stood_in, 'run')}"
+        yield Paragraph(
+            f"Numeric agents stand in for language agents{where}, since no provider was named. "
+            "They follow a simple rule, and their results say nothing about language models.",
+            warning=True,
+        )
+    if len(results.seeds) == 1:
+        yield Paragraph("One seed gives no intervals and no tests. Add --seeds.", warning=True)
+
+
+def what_was_run(results: Results) -> Iterator[Block]:
+    manifest, variants = results.manifest, results.variants
+    size = wording.counted(len({one.condition for one in variants}), "condition")
+    if results.axes:
+        size += f" in {wording.counted(len(variants), 'variant')}"
+    facts = [
+        ("Runs", f"{len(results.runs):,} ({size} × {wording.counted(len(results.seeds), 'seed')})"),
+        ("Steps", _distinct(one.scenario["steps"] for one in variants)),
+        ("Topic", _distinct(one.scenario["topic"] for one in variants)),
+        ("Network", _distinct(one.inputs.get("network") for one in variants)),
+        ("Channel", _distinct(one.scenario["channel"] for one in variants)),
+    ]
+    # The stand-in has a box of its own.
+    if notes := [note for note in manifest.notes if "stand in for" not in note]:
+        facts.append(("Notes", "\n".join(notes)))
+    for served in manifest.models:
+        build = f" (fingerprint {served.fingerprint})" if served.fingerprint else ""
+        answer = f"{served.model}{build} answered for {served.asked} at {served.endpoint}"
+        facts.append(("Model", answer))
+    if manifest.replies:
+        facts.append(("Calls", wording.spending(manifest)))
+        facts.append(("Replies", wording.readability(manifest)))
+    facts.append(("Versions", ", ".join(map(" ".join, manifest.versions.items()))))
+    yield Heading("What was run")
+    yield Table([], facts)
+
+    examples = dict.fromkeys(text for run in results.runs for text in run.outcome.examples)
+    if examples:
+        rows = [[text or "(empty)"] for text in list(examples)[:_EXAMPLES]]
+        yield Table([], rows, "Some replies that could not be read")
+    yield Table(
+        ["variant", "agent", "updater", "interventions"],
+        [
+            [
+                one.label,
+                _described(one.scenario["agent"]),
+                _described(one.scenario["updater"]),
+                "\n".join(map(_described, one.scenario["interventions"].values())) or "none",
+            ]
+            for one in variants
+        ],
+        "Each variant's settings",
+        folded=True,
+    )
+
+
+def _distinct(values: Iterable[Any]) -> str:
+    return "; ".join(dict.fromkeys(map(_described, values)))
+
+
+def _described(value: Any) -> str:
+    if not isinstance(value, dict):
+        return str(value)[:19] if str(value).startswith("sha256:") else str(value)
+    settings = ", ".join(
+        f"{key} {_described(item)}"
+        for key, item in value.items()
+        if key != "type" and item is not None
+    )
+    return f"{value.get('type', '')} ({settings})".removesuffix(" ()").strip()

@@ -1,0 +1,177 @@
+"""The report's sections on the final values: effects, defences and means."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from agora.errors import suggest
+from agora.results.comparisons import DEFAULT_MARGIN, RATE, Against, Comparison, Statistics
+from agora.results.report import wording
+from agora.results.report.blocks import Block, Chart, Heading, Paragraph, Table
+from agora.results.report.forest import Dot, Series, forest
+from agora.results.stats import MIN_BOOTSTRAP_PAIRS, Estimate
+
+MAX_DRAWN = 300
+_PANELS = 3
+_OPEN_ROWS = 12
+_COLUMNS = 6
+
+
+def effects(statistics: Statistics) -> Iterator[Block]:
+    if not (families := statistics.comparisons["baseline"]):
+        return
+    yield Heading("Effects")
+    text = "Each variant is compared with its baseline on the same seeds, at each run's read-out."
+    if any(statistics.metrics.values()):
+        text += (
+            " Giving a few agents a role moves a metric before anyone is persuaded. So each is "
+            "also taken over ordinary users alone, against those same users in the baseline."
+        )
+    yield Paragraph(text)
+    caption = "Difference from the baseline, paired by seed."
+    if len(statistics.results.seeds) > 1:
+        caption += f" Lines are 95% intervals; a filled mark has q < {RATE}, a hollow one has not."
+    dots = _dots(families, lambda one: Dot(one.difference, one.differs))
+    yield from _charts(statistics, dots, "effects", "difference from baseline", caption, guides=[0])
+    yield from _tables(statistics, "baseline")
+    yield Paragraph(
+        "± and [ ] are 95% intervals. q is the paired t test's p after Benjamini-Hochberg's "
+        "correction over one table's rows; Welch's test ignores the pairing. TOST asks whether the "
+        f"difference is smaller than the margin, which is {DEFAULT_MARGIN:.0%} of the reference's "
+        "mean unless the study sets analysis.margins. “Unclear” means that neither a difference "
+        "nor equivalence was shown. A ratio of means has a bootstrap interval from "
+        f"{MIN_BOOTSTRAP_PAIRS} seeds on, and says little where the baseline is near zero."
+    )
+    measures = statistics.results.measures
+    for name in sorted(statistics.results.manifest.analysis.margins.keys() - set(measures)):
+        hint = suggest(name, measures)
+        yield Paragraph(f"The margin for '{name}' was not used: no such metric. {hint}", True)
+
+
+def defences(statistics: Statistics) -> Iterator[Block]:
+    if not (families := statistics.comparisons["parent"]):
+        return
+    yield Heading("Defences")
+    yield Paragraph(
+        "A defence is a condition that extends another, its attack. The share removed is (attack − "
+        "defence) / (attack − baseline): 0% is no help, 100% is back at the baseline, and below 0% "
+        "it adds to the attack. It is withheld where the attack's own effect cannot be told from "
+        "zero, or was not measured. A defence that lowers a metric even without an attack is "
+        "credited with that too."
+    )
+    dots = _dots(families, lambda one: Dot(one.share_removed, one.differs))
+    caption = (
+        "Share of the attack's effect that each defence removes, with Fieller's 95% interval, cut "
+        f"at the panel's edge. A filled mark differs from its attack at q < {RATE}. Withheld "
+        "shares are left out."
+    )
+    label = "share removed"
+    yield from _charts(statistics, dots, "defences", label, caption, guides=[0, 1], shares=True)
+    yield from _tables(statistics, "parent")
+
+
+def means(statistics: Statistics) -> Iterator[Block]:
+    yield Heading("Means")
+    seeds, compared = len(statistics.results.seeds), statistics.comparisons["baseline"]
+    caption = "Means over seeds at each run's read-out"
+    caption += ", with 95% intervals" if seeds > 1 else ""
+    if not compared and len(statistics.variants) > 1:
+        yield Paragraph("The study has no baseline, so its variants are shown side by side.")
+        dots = {
+            measure: {name: Dot(one) for name, one in found.items() if isinstance(one, Estimate)}
+            for measure, found in statistics.means.items()
+        }
+        yield from _charts(statistics, dots, "means", "mean", f"{caption}.")
+    columns = [one for pair in _populations(statistics) for one in pair]
+    for first in range(0, len(columns), _COLUMNS):
+        part = columns[first : first + _COLUMNS]
+        rows = [
+            [
+                variant.label,
+                *(wording.of_seeds(statistics.means[one][name], seeds) for one, _ in part),
+            ]
+            for name, variant in statistics.variants.items()
+        ]
+        titles = [title for _, title in part]
+        which = f": {titles[0]} to {titles[-1]}" if len(columns) > _COLUMNS else ""
+        yield Table(["variant", *titles], rows, caption + which, folded=len(rows) > _OPEN_ROWS)
+
+
+def _populations(statistics: Statistics) -> Iterator[list[tuple[str, str]]]:
+    """For each metric, its measures with their titles."""
+    for metric, twin in statistics.metrics.items():
+        yield [(metric, metric), *([(twin, f"{metric}, ordinary users")] if twin else [])]
+
+
+def _dots(
+    families: Mapping[str, Mapping[str, Comparison]], dot: Callable[[Comparison], Dot]
+) -> dict[str, dict[str, Dot]]:
+    return {
+        measure: {name: dot(one) for name, one in family.items()}
+        for measure, family in families.items()
+    }
+
+
+def _charts(
+    statistics: Statistics,
+    dots: Mapping[str, Mapping[str, Dot]],
+    name: str,
+    x_label: str,
+    caption: str,
+    **options: Any,
+) -> Iterator[Block]:
+    panels: list[tuple[str, Series]] = []
+    drawn: set[str] = set()
+    for measures in _populations(statistics):
+        series = [dots.get(measure, {}) for measure, _ in measures]
+        if found := {k for one in series for k, dot in one.items() if dot.estimate[0] is not None}:
+            panels.append((measures[0][0], series))
+            drawn |= found
+    variants = [variant for key, variant in statistics.variants.items() if key in drawn]
+    if len(variants) > MAX_DRAWN:
+        caption += f" The first {MAX_DRAWN} of {len(variants):,} variants; the CSV files have all."
+    for first in range(0, len(panels), _PANELS):
+        part = dict(panels[first : first + _PANELS])
+        figure = forest(variants[:MAX_DRAWN], part, x_label, **options)
+        yield Chart(figure, name, f"{', '.join(part)}. {caption}" if first else caption, first > 0)
+
+
+def _tables(statistics: Statistics, against: Against) -> Iterator[Block]:
+    families, seeds = statistics.comparisons[against], len(statistics.results.seeds)
+    for number, measures in enumerate(_populations(statistics)):
+        for measure, title in measures:
+            if not (family := list(families.get(measure, {}).values())):
+                continue
+            rows = [_row(one, against, seeds) for one in family]
+            verdicts = Counter(one.verdict.split(",")[0] for one in family).most_common()
+            tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts)
+            reference = "the baseline" if against == "baseline" else "the attack"
+            yield Table(
+                _header(against),
+                rows,
+                f"{title}, against {reference}: {tally}",
+                folded=number > 0 or len(rows) > _OPEN_ROWS,
+            )
+
+
+def _header(against: Against) -> Sequence[str]:
+    reference, last = (
+        ("baseline", "ratio") if against == "baseline" else ("attack", "share removed")
+    )
+    tests = "q", "Welch q", "margin", "TOST q", "verdict"
+    return ["variant", "mean", reference, "difference", *tests, last]
+
+
+def _row(one: Comparison, against: Against, seeds: int) -> list[Any]:
+    return [
+        one.variant.label,
+        float(one.values.mean()),
+        float(one.references.mean()),
+        wording.of_seeds(one.difference, seeds),
+        wording.p_value(one.q),
+        wording.p_value(one.welch_q),
+        one.margin,
+        wording.p_value(one.tost_q),
+        one.verdict,
+        one.ratio if against == "baseline" else wording.percent(one.share_removed),
+    ]

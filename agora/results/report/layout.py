@@ -1,0 +1,40 @@
+"""Where to draw each agent."""
+
+import numpy as np
+
+from agora.core.arrays import Floats
+from agora.core.ties import Ties
+
+_ROUNDS = 60
+
+
+def layout(ties: Ties) -> Floats:
+    """Places in -1..1 whose distances follow those in the network (stress majorization).
+
+    Spring layouts pile a community's members on one another, which hides their colours, and
+    throw isolated agents far out. Time and memory are quadratic in the number of agents.
+    """
+    from scipy.sparse.csgraph import shortest_path
+
+    if ties.size < 2:
+        return np.zeros((ties.size, 2))
+    hops = shortest_path(ties.matrix(), directed=False, unweighted=True)
+    hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
+    # Shortening long paths leaves more room among neighbours.
+    wanted = (hops**0.7).astype(np.float32)
+    weight = np.divide(1, np.square(wanted), out=np.zeros_like(wanted), where=wanted > 0)
+    pull, total = weight * wanted, weight.sum(axis=1)
+
+    # Start from the distances to two agents that lie far apart, and far from the first one.
+    one = hops[0].argmax()
+    other = hops[one].argmax()
+    third = np.minimum(hops[one], hops[other]).argmax()
+    jitter = np.random.default_rng(0).normal(0, 0.3, (2, ties.size))
+    x, y = (jitter + np.array([wanted[one] - wanted[other], wanted[third]])).astype(np.float32)
+    for _ in range(_ROUNDS):
+        dx, dy = x[:, None] - x, y[:, None] - y
+        push = pull / (np.sqrt(dx * dx + dy * dy) + np.float32(1e-6))
+        # No matrix product: BLAS adds in an order that depends on its threads.
+        x, y = ((weight * z + push * dz).sum(axis=1) / total for z, dz in ((x, dx), (y, dy)))
+    places = np.column_stack([x - x.mean(), y - y.mean()]).astype(float)
+    return np.asarray(places / np.abs(places).max())

@@ -1,0 +1,117 @@
+"""Numbers and labels as the report and the closing table write them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from math import floor, isclose, isfinite, log10
+from typing import Any
+
+from agora.results.manifest import Manifest, StoredVariant
+from agora.results.results import Results
+from agora.results.stats import Difference, Estimate
+
+MISSING = "–"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def dollars(cost: float) -> str:
+    return f"${cost:,.2f}" if cost >= 1 or not cost else f"${cost:.4f}"
+
+
+def cell(value: Any, size: float = 0) -> str:
+    """Three significant digits, with the interval where there is one.
+
+    With `size`, as many decimals as a number of that size has, so that a column lines up.
+    """
+    if isinstance(value, Estimate | Difference):
+        return _with_interval(value, size)
+    if isinstance(value, Counter):
+        return ", ".join(f"{text} ×{count}" for text, count in value.most_common()) or MISSING
+    if isinstance(value, float):
+        return _number(value, size or abs(value)) if isfinite(value) else MISSING
+    return MISSING if value is None else f"{value:,}" if type(value) is int else str(value)
+
+
+def of_seeds(found: Any, seeds: int, size: float = 0) -> str:
+    """Says so where some seeds had no value, as a run that never converged has no t_conv."""
+    n = getattr(found, "n", 0)
+    return cell(found, size) + ("" if n in (0, seeds) else f" ({n} of {seeds})")
+
+
+def _with_interval(found: Estimate | Difference, size: float) -> str:
+    value, low, high = found[:3]
+    if value is None:
+        return MISSING
+    sign = "+" if isinstance(found, Difference) and value > 0 else ""
+    if low is None or high is None:
+        return sign + cell(value, size)
+    half = (high - low) / 2
+    if not isclose(high - value, half, rel_tol=1e-6, abs_tol=1e-12 * abs(value)):
+        return f"{sign}{cell(value)} [{cell(low)}, {cell(high)}]"
+    size = size or max(abs(value), half)
+    width = _number(half, size)
+    if half and not width.strip("0."):  # ± 0.000 would claim a certainty that is not there
+        width = f"{half:.1g}"
+    return f"{sign}{_number(value, size)} ± {width}"
+
+
+def _number(value: float, scale: float) -> str:
+    if not scale:
+        return "0"
+    digits = 2 - floor(log10(scale))
+    return (f"{value:z.{max(digits, 0)}f}" if digits <= 6 else f"{value:z.1e}").replace("-", "−")
+
+
+def p_value(p: float | None) -> str:
+    return MISSING if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def percent(share: Estimate) -> str:
+    if share.value is None or share.low is None or share.high is None:
+        return "withheld"
+    return f"{share.value:z.0%} [{share.low:z.0%}, {share.high:z.0%}]".replace("-", "−")
+
+
+def level(axis: str, value: object) -> str:
+    """A word mostly says which axis it is of; a number does not."""
+    return value if isinstance(value, str) and value != "none" else f"{axis} {value}"
+
+
+def outline(variants: Iterable[StoredVariant]) -> Iterator[tuple[str, StoredVariant | None]]:
+    """Short row labels: a condition with a grid is a heading (with None) over its levels."""
+    for condition, members in groupby(variants, lambda one: one.condition):
+        group = list(members)
+        if len(group) == 1:
+            yield group[0].label, group[0]
+            continue
+        yield f"{condition} ({', '.join(group[0].axes)})", None
+        for one in group:
+            yield "  " + ", ".join(map(str, one.axes.values())), one
+
+
+def partial_notice(results: Results) -> str:
+    return (
+        f"Partial results: the study was stopped, and these figures rest on {len(results.seeds)} "
+        f"of its {counted(len(results.manifest.seeds), 'seed')}. The same command finishes it."
+    )
+
+
+def spending(manifest: Manifest) -> str:
+    reused, unpriced = manifest.replies - manifest.calls, manifest.unpriced_calls
+    cost = f"cost {dollars(manifest.cost)}"
+    if unpriced:
+        cost = f"{cost} plus {counted(unpriced, 'call')} at an unknown price"
+    return (
+        f"{counted(manifest.calls, 'call')} made and {reused:,} reused; {manifest.input_tokens:,} "
+        f"tokens in and {manifest.output_tokens:,} out; {cost}."
+    )
+
+
+def readability(manifest: Manifest) -> str:
+    return (
+        f"{counted(manifest.questions, 'question')}: {manifest.asked_again:,} asked again, "
+        f"{manifest.unreadable:,} never answered readably."
+    )
