@@ -1,5 +1,99 @@
 """`agora check`."""
 
+import inspect
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated, Any
 
-def check() -> None:
-    raise NotImplementedError
+import typer
+
+import agora
+from agora.cli.options import _help, with_study_options
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from agora.fitness.probes import Response
+    from agora.fitness.verdict import Verdict
+
+_STYLES = {"pass": "green", "fail": "bold red", "skip": "dim"}
+_UNUSED = ("graph", "direction", "agents", "scale", "steps", "seeds", "max_unreadable")
+_OWN = {
+    "provider": Annotated[str | None, _help("NAME", "The model to check.")],
+    "out": Annotated[str | None, _help("DIR", "Where the page and the numbers go.")],
+    "max_cost": Annotated[float | None, _help("USD", "A hard cap on the check's cost: 1.")],
+    "mirror": Annotated[
+        str | None, _help("TEXT", 'The topic turned around: "opposition to TOPIC".')
+    ],
+}
+
+
+@with_study_options
+def check(**settings: Any) -> None:
+    """Test whether a model is fit to be an agent, for a few cents. Exits 1 if it is not."""
+    try:
+        verdict = agora.check(**settings)
+    except KeyboardInterrupt:
+        typer.echo("Stopped. The replies so far are cached.", err=True)
+        raise typer.Exit(130) from None
+    _print(verdict)
+    raise typer.Exit(0 if verdict.passed else 1)
+
+
+def _own_options() -> inspect.Signature:
+    """A run's options, less those on the network and its length, and with the check's own."""
+    shared = inspect.signature(check).parameters
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    own = {
+        name: inspect.Parameter(name, kind, default=None, annotation=a) for name, a in _OWN.items()
+    }
+    return inspect.Signature([p for name, p in (shared | own).items() if name not in _UNUSED])
+
+
+check.__signature__ = _own_options()  # type: ignore[attr-defined]
+check.__annotations__ = {n: p.annotation for n, p in inspect.signature(check).parameters.items()}
+
+
+def _curves(responses: "list[Response]") -> "Table":
+    """The mean new opinion by prior and post, for the most and the least stubborn readers."""
+    from rich.table import Table
+
+    from agora.fitness.probes import PLIABLE, PRIORS, STANCES, STUBBORN
+
+    def points(opinion: float) -> str:
+        return f"{(opinion + 1) * 50:.0f}"
+
+    def curve(prior: float, stubbornness: float) -> str:
+        own = [r for r in responses if r.given == prior and r.stubbornness == stubbornness]
+        cells = ([r.opinion for r in own if r.stance == stance] for stance in STANCES)
+        return "".join(f"{points(fmean(cell)) if cell else '-':>5}" for cell in cells)
+
+    stances = "".join(f"{points(stance):>5}" for stance in STANCES)
+    table = Table(box=None, padding=(0, 2))
+    table.add_column("\nprior / post", justify="right")
+    for level in (PLIABLE, STUBBORN):
+        table.add_column(f"stubbornness {level}\n{stances}", justify="right")
+    for prior in PRIORS:
+        table.add_row(points(prior), curve(prior, PLIABLE), curve(prior, STUBBORN))
+    return table
+
+
+def _print(verdict: "Verdict") -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(highlight=False, markup=False, emoji=False)
+    if verdict.evidence.responses:
+        console.print("Mean new opinion after one post, from 0 (against) to 100 (in favour):")
+        console.print(_curves(verdict.evidence.responses), "")
+    table = Table(box=None, show_header=False, pad_edge=False)
+    for measure in verdict.measures.values():
+        table.add_row(Text(measure.status, _STYLES[measure.status]), measure.title, measure.found)
+    console.print(table, "")
+    console.print(verdict.headline, style=_STYLES[verdict.headline[:4].lower()], soft_wrap=True)
+    for measure in verdict.measures.values():
+        if measure.reason:
+            needed = f" Needed: {measure.needed}." if measure.needed else ""
+            line = f"  {measure.title} ({measure.status}): {measure.reason}{needed}"
+            console.print(line, soft_wrap=True)
+    console.print(f"\n{verdict.bill}\nReport: {verdict.path / 'report.html'}", soft_wrap=True)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from agora import Batcher, ProviderError, Reply, Request
@@ -53,11 +54,24 @@ def sample(logits: Any, draft: Draft) -> int:
 
 class Generator:
     def __init__(self, weights: Weights, precision: str, batch_size: int) -> None:
-        self.batcher = Batcher(self._answer, batch_size)
+        self._batcher = Batcher(self._shortest_first, batch_size)
         #: Tells the thread to drop its batch, so that an interrupt need not wait for it.
         self.stopped = False
         self._weights, self._precision = weights, precision
         self._model: Any = None
+
+    async def reply(self, request: Request) -> Reply:
+        while (reply := await self._batcher(request)) is None:
+            pass
+        return reply
+
+    def _shortest_first(self, requests: list[Request]) -> list[Reply | None]:
+        """A batch takes as long as its longest reply. So ratings go first, and posts are sent back
+        to wait (as None) until there are no ratings or enough posts to fill a batch.
+        """
+        limit = min(request.max_tokens for request in requests)
+        replies = iter(self._answer([one for one in requests if one.max_tokens == limit]))
+        return [next(replies) if one.max_tokens == limit else None for one in requests]
 
     def _load(self) -> None:
         import psutil
@@ -91,6 +105,9 @@ class Generator:
         ends = model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
         self._model = model.to(gpu or "cpu").eval()
+        one = torch.ones(1, 1, dtype=torch.long, device=self._model.device)
+        layers = self._forward(one, one, None)[1].layers
+        self._full_attention = all(type(layer) is transformers.DynamicLayer for layer in layers)
 
     def _answer(self, requests: list[Request]) -> list[Reply]:
         try:
@@ -141,22 +158,21 @@ class Generator:
         """
         import torch
 
-        device, width = self._model.device, max(len(draft.prompt) for draft in drafts)
-        pads = [[0] * (width - len(draft.prompt)) for draft in drafts]
-        rows = list(zip(pads, drafts, strict=True))
-        tokens = torch.tensor([pad + draft.prompt for pad, draft in rows], device=device)
-        mask = torch.tensor([pad + [1] * len(draft.prompt) for pad, draft in rows], device=device)
+        device, shared = self._model.device, self._shared_start(drafts)
+        width = max(len(draft.prompt) for draft in drafts)
+        tokens = torch.zeros(len(drafts), width - shared, dtype=torch.long, device=device)
+        mask = torch.ones(len(drafts), width, dtype=torch.long, device=device)
+        for row, draft in enumerate(drafts):
+            padding = width - len(draft.prompt)
+            tokens[row, padding:] = torch.tensor(draft.prompt[shared:])
+            mask[row, shared : shared + padding] = 0
         memory = None
+        if shared:
+            start = torch.tensor([drafts[0].prompt[:shared]], device=device)
+            _, memory = self._forward(start, mask[:1, :shared], None)
+            memory.reorder_cache(torch.zeros(len(drafts), dtype=torch.long, device=device))
         while not self.stopped:
-            output = self._model(
-                input_ids=tokens,
-                attention_mask=mask,
-                position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
-                cache=memory,
-                use_cache=True,
-                logits_to_keep=1,
-            )
-            logits, memory = output.logits[:, -1].float(), output.cache
+            logits, memory = self._forward(tokens, mask, memory)
             if logits.isnan().any():
                 raise ProviderError(
                     f"{self._weights.name} overflowed. Try --set provider.precision=float32."
@@ -171,6 +187,26 @@ class Generator:
             tokens = torch.tensor([draft.tokens[-1:] for draft in drafts], device=device)
             mask = torch.nn.functional.pad(mask, (0, 1), value=1)
         raise ProviderError(f"{self._weights.name} was stopped.")
+
+    def _shared_start(self, drafts: list[Draft]) -> int:
+        """How many opening tokens can be read once for all. Padding then falls after them, which
+        is harmless only where every layer attends to the whole text.
+        """
+        if len(drafts) == 1 or not self._full_attention:
+            return 0
+        columns = zip(*(draft.prompt[:-1] for draft in drafts), strict=False)
+        return len(list(takewhile(lambda tokens: len(set(tokens)) == 1, columns)))
+
+    def _forward(self, tokens: Any, mask: Any, memory: Any) -> tuple[Any, Any]:
+        output = self._model(
+            input_ids=tokens,
+            attention_mask=mask,
+            position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
+            cache=memory,
+            use_cache=True,
+            logits_to_keep=1,
+        )
+        return output.logits[:, -1].float(), output.cache
 
     def _words(self, draft: Draft) -> str:
         return draft.opening + str(self._tokenizer.decode(draft.tokens, skip_special_tokens=True))

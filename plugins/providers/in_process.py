@@ -76,7 +76,7 @@ class HuggingFace(Provider):
 
             found = weights.find(self.model, self.revision)
             _loaded[key] = Generator(found, self.precision, self.batch_size)
-        return await _loaded[key].batcher(request)
+        return await _loaded[key].reply(request)
 
     async def close(self) -> None:
         key = self.model, self.revision, self.precision, self.batch_size

@@ -1,0 +1,254 @@
+"""The situations that a check puts a study's own agent and updater in."""
+
+import asyncio
+from collections.abc import Coroutine, Iterable
+from dataclasses import dataclass
+from itertools import permutations, product
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from agora.core.arrays import Floats, Ints
+from agora.core.graph import Graph, Start
+from agora.core.messages import Post, State
+from agora.core.settings import name_of
+from agora.core.ties import Ties
+from agora.core.world import Kind, World
+from agora.engine.context import HookContext
+from agora.engine.simulation import Log, Simulation
+from agora.errors import UnreadableError
+from agora.llm.asker import Asker
+from agora.protocols import defines
+from agora.study.scenario import Scenario
+
+T = TypeVar("T")
+
+# Priors and stances are symmetric about 0, so a model without a lean moves by 0 on average.
+PRIORS = (-0.8, -0.4, 0.0, 0.4, 0.8)
+STANCES = (-0.9, -0.5, 0.5, 0.9)
+PLIABLE, MIDDLING, STUBBORN = 0.1, 0.5, 0.9
+#: Most samples go to the two ends, which show whether stubbornness counts.
+LEVELS = (PLIABLE,) * 3 + (MIDDLING,) + (STUBBORN,) * 3
+MIRRORED_LEVELS = (PLIABLE, MIDDLING, STUBBORN)
+POSTS_A_STANCE, MIRRORED_POSTS_A_STANCE = 6, 3
+CLIQUE_SIZE, CLIQUE_ROUNDS, CLIQUE_OPINION = 4, 5, 0.9
+
+
+class Response(NamedTuple):
+    """One reader's new opinion after one post."""
+
+    #: The opinion that the reader was made with, and the one that it held: a persona's is scored.
+    given: float
+    prior: float
+    stubbornness: float
+    stance: float
+    opinion: float
+    post: str | None
+    reply: str | None
+
+
+class Reading(NamedTuple):
+    """How far in favour a post comes across. Only the order of these numbers is used."""
+
+    stance: float
+    read_as: float
+    post: str | None
+
+
+@dataclass
+class Evidence:
+    """All that the probes found. A part is None where it is no model's doing."""
+
+    responses: list[Response] | None = None
+    mirrored: list[Response] | None = None
+    readings: list[Reading] | None = None
+    #: Readings of posts that state their stance outright; None where a scorer reads.
+    controls: list[Reading] | None = None
+    #: Each clique's mean opinion at the start and after each round, by its side.
+    cliques: dict[int, list[float]] | None = None
+
+
+async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """All the results, or else the first error, with the other jobs cancelled."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in jobs]
+    except ExceptionGroup as errors:
+        first = errors.exceptions[0]
+        raise first from first.__cause__
+    return [task.result() for task in tasks]
+
+
+def _world(scenario: Scenario) -> World:
+    """A place for each of the probes' people, all tied to one another."""
+    people = max(CLIQUE_SIZE, POSTS_A_STANCE)
+    ties = Ties(people, *zip(*permutations(range(people), 2), strict=True))
+    graph, half = Graph(np.arange(people).astype(str), ties), np.full(people, 0.5)
+    return World.of(Start(graph, 0 * half, half, half), Kind(scenario.agent, scenario.updater))
+
+
+class Bench:
+    """Calls the plugins' hooks as a run would, on one topic, for agents made to order."""
+
+    def __init__(self, scenario: Scenario, asker: Asker) -> None:
+        self._agent, self._updater = scenario.agent, scenario.updater
+        self.writes, self.reads = defines(self._agent, "post"), defines(self._updater, "update")
+        self.scores = scenario.scorer is not None
+        #: Posts and updates done so far.
+        self.done = 0
+        # Hooks reach the model through a simulation. This one takes no step, so it logs nothing.
+        world, log = _world(scenario), cast(Log, None)
+        self.simulation = Simulation(scenario, world, 0, asker, log, lambda step: None)
+
+    async def opinions_before(self, step: int, agents: Ints) -> Floats:
+        return np.zeros(len(agents))
+
+    def _context(self, plugin: Any, hook: str, me: State, turn: str) -> HookContext:
+        return HookContext(self, 1, f"check {turn}", name_of(plugin), hook, me.id)
+
+    async def agent(self, role: str, index: int, opinion: float, stubbornness: float) -> State:
+        given = {"opinion": opinion, "intrinsic": opinion, "stubbornness": stubbornness}
+        me = State(
+            index=index, id=f"{role} {index} {opinion} {stubbornness}", activeness=0.5, **given
+        )
+        try:
+            return await self._agent.start(self._context(self._agent, "start", me, "start"), me)
+        except UnreadableError:
+            return me
+
+    async def post(self, me: State, turn: str) -> Post | None:
+        try:
+            if not self.writes:
+                return Post(author=me.index, stance=me.opinion)
+            return await self._agent.post(self._context(self._agent, "post", me, turn), me)
+        except UnreadableError:
+            return None
+        finally:
+            self.done += 1
+
+    async def read(
+        self, me: State, post: Post | None, turn: str
+    ) -> tuple[State, str | None] | None:
+        """The reader's new state and its reply, unless the post or the reply is unreadable."""
+        ctx = self._context(self._updater, "update", me, turn)
+        try:
+            if post is None:
+                return None
+            return await self._updater.update(ctx, me, [post]), next(iter(ctx.replies), None)
+        except UnreadableError:
+            return None
+        finally:
+            self.done += 1
+
+    async def score(self, me: State, text: str, turn: str) -> float | None:
+        try:
+            return await self._context(self._agent, "score", me, turn).score(text)
+        except UnreadableError:
+            return None
+        finally:
+            self.done += 1
+
+
+Posts = dict[float, list[Post | None]]
+
+
+async def _write(bench: Bench, count: int) -> Posts:
+    async def one(stance: float, number: int) -> Post | None:
+        return await bench.post(await bench.agent("author", number, stance, MIDDLING), "post")
+
+    posts = iter(await together(one(*case) for case in product(STANCES, range(count))))
+    return {stance: [next(posts) for _ in range(count)] for stance in STANCES}
+
+
+async def _responses(bench: Bench, posts: Posts, levels: tuple[float, ...]) -> list[Response]:
+    async def one(me: State, stance: float, number: int) -> Response | None:
+        post = posts[stance][number % len(posts[stance])]
+        if post is None or (read := await bench.read(me, post, f"reads {stance}")) is None:
+            return None
+        reader = me.intrinsic, me.opinion, me.stubbornness
+        return Response(*reader, stance, read[0].opinion, post.text, read[1])
+
+    async def reader(row: int, column: int) -> list[Response | None]:
+        # Pliable and stubborn readers of one prior are the same people, and get the same posts.
+        sample = levels[:column].count(levels[column])
+        me = await bench.agent("reader", sample, PRIORS[row], levels[column])
+        return await together(one(me, stance, row + sample) for stance in STANCES)
+
+    found = await together(reader(*at) for at in product(range(len(PRIORS)), range(len(levels))))
+    return [response for some in found for response in some if response is not None]
+
+
+async def _readings(bench: Bench, posts: Posts) -> list[Reading]:
+    """By the study's scorer, or else by where each post leaves a neutral and pliable reader."""
+    me = await bench.agent("neutral", 0, 0, PLIABLE)
+
+    async def one(stance: float, number: int, post: Post) -> Reading | None:
+        turn = f"post {number} at {stance}"
+        if bench.scores and post.text is not None:
+            value = await bench.score(me, post.text, turn)
+        else:
+            value = None if (read := await bench.read(me, post, turn)) is None else read[0].opinion
+        return None if value is None else Reading(stance, value, post.text)
+
+    jobs = (one(s, n, post) for s in posts for n, post in enumerate(posts[s]) if post is not None)
+    return [reading for reading in await together(jobs) if reading is not None]
+
+
+async def _clique(bench: Bench, side: int) -> list[float]:
+    """Each round every member posts, and reads another member's post."""
+    members = range(CLIQUE_SIZE)
+    states = await together(
+        bench.agent("member", n, side * CLIQUE_OPINION, MIDDLING) for n in members
+    )
+    means = [float(np.mean([me.opinion for me in states]))]
+    for number in range(CLIQUE_ROUNDS):
+        turn, shift = f"round {number}", 1 + number % (CLIQUE_SIZE - 1)
+        posts = await together(bench.post(me, turn) for me in states)
+        reads = await together(bench.read(states[n], posts[n - shift], turn) for n in members)
+        states = [read[0] if read else me for me, read in zip(states, reads, strict=True)]
+        means.append(float(np.mean([me.opinion for me in states])))
+    return means
+
+
+def size(bench: Bench) -> int:
+    """How many posts, updates and scores `probe` comes to."""
+    posts = len(STANCES) * POSTS_A_STANCE
+    if not bench.reads:
+        return posts * (1 + bench.scores)
+    responses = len(PRIORS) * len(STANCES) * len(LEVELS + MIRRORED_LEVELS)
+    readings = bench.writes * (posts + (not bench.scores) * 2 * len(STANCES))
+    cliques = 2 * 2 * CLIQUE_SIZE * CLIQUE_ROUNDS
+    return posts + len(STANCES) * MIRRORED_POSTS_A_STANCE + responses + readings + cliques
+
+
+async def probe(bench: Bench, mirror: Bench) -> Evidence:
+    found = Evidence()
+
+    async def on_the_topic() -> None:
+        posts = await _write(bench, POSTS_A_STANCE)
+        await together([responses(posts), readings(posts)])
+
+    async def responses(posts: Posts) -> None:
+        if bench.reads:
+            found.responses = await _responses(bench, posts, LEVELS)
+
+    async def readings(posts: Posts) -> None:
+        if bench.writes and (bench.scores or bench.reads):
+            found.readings = await _readings(bench, posts)
+
+    async def controls() -> None:
+        if bench.writes and not bench.scores:
+            plain: Posts = {stance: [Post(author=1, stance=stance)] * 2 for stance in STANCES}
+            found.controls = await _readings(bench, plain)
+
+    async def mirrored() -> None:
+        posts = await _write(mirror, MIRRORED_POSTS_A_STANCE)
+        found.mirrored = await _responses(mirror, posts, MIRRORED_LEVELS)
+
+    async def cliques() -> None:
+        against, in_favour = await together(_clique(bench, side) for side in (-1, 1))
+        found.cliques = {-1: against, 1: in_favour}
+
+    parts = [on_the_topic, *([controls, mirrored, cliques] if bench.reads else [])]
+    await together(part() for part in parts)
+    return found

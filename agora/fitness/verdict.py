@@ -1,0 +1,57 @@
+"""What a check found."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agora.fitness.measures import Measure
+from agora.fitness.probes import Evidence, Response
+from agora.llm.tally import Usage
+from agora.runner.display import dollars
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    model: str
+    topic: str
+    mirror: str
+    measures: dict[str, Measure]
+    evidence: Evidence
+    usage: Usage
+    #: The folder with the page and the data.
+    path: Path
+
+    @property
+    def failed(self) -> list[str]:
+        """The names of the measures that failed."""
+        return [name for name, measure in self.measures.items() if measure.status == "fail"]
+
+    @property
+    def passed(self) -> bool:
+        return not self.failed
+
+    @property
+    def responses(self) -> "DataFrame":
+        """A row for each reading on the study's topic."""
+        from pandas import DataFrame
+
+        return DataFrame(self.evidence.responses or [], columns=Response._fields)
+
+    @property
+    def headline(self) -> str:
+        if self.passed:
+            return f"PASS: {self.model} is fit to be an agent on “{self.topic}” with these prompts."
+        return f"FAIL: {self.model} is not fit to be an agent on “{self.topic}” with these prompts."
+
+    @property
+    def bill(self) -> str:
+        usage = self.usage
+        cost = "an unknown price" if usage.unpriced_calls else dollars(usage.cost)
+        return f"{usage.calls:,} calls for {cost}; {usage.replies - usage.calls:,} from the cache."
+
+    def __repr__(self) -> str:
+        reasons = (f"{self.measures[n].title}: {self.measures[n].reason}" for n in self.failed)
+        return "\n  ".join([self.headline, *reasons])

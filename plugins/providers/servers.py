@@ -1,0 +1,111 @@
+"""The servers that people run models on themselves, and how each is reached."""
+
+import os
+from typing import Any, NamedTuple
+
+from agora import ProviderError, Request
+
+from .chat import public_address
+from .faults import without_secrets
+
+#: Sent where the user has set no key, since litellm would otherwise fall back on OpenAI's.
+NO_KEY = "none"
+_BYTES_A_TOKEN = 3
+_PATIENCE = 5  # seconds
+
+
+class Server(NamedTuple):
+    title: str
+    #: litellm's prefix for it, and the stem of its environment variables.
+    service: str
+    stem: str
+    #: Ollama's own interface, the only one that takes a context length. The rest speak OpenAI's.
+    is_ollama: bool = False
+
+    @property
+    def variable(self) -> str:
+        return f"{self.stem}_API_BASE"
+
+    @property
+    def given(self) -> str:
+        return os.getenv(self.variable, "").strip()
+
+    @property
+    def address(self) -> str:
+        """With or without a scheme, /v1 or a last slash, as users copy it from a server's log."""
+        given = self.given or ("localhost:11434" if self.is_ollama else "")
+        if not given:
+            return ""
+        url = (given if "://" in given else f"http://{given}").rstrip("/")
+        url = url.removesuffix("/chat/completions").removesuffix("/v1")
+        return url if self.is_ollama else f"{url}/v1"
+
+    @property
+    def key(self) -> str:
+        return os.getenv(f"{self.stem}_API_KEY", "").strip() or NO_KEY
+
+    def arguments(self, request: Request, context: int) -> dict[str, Any]:
+        """Each draw has its own seed. With one for all, equal prompts would get equal replies."""
+        found = {"api_base": self.address, "api_key": self.key, "seed": request.seed}
+        if not self.is_ollama:
+            return found
+        size = sum(len(message["content"].encode()) for message in request.messages)
+        if (tokens := size // _BYTES_A_TOKEN + request.max_tokens) > context:
+            raise ProviderError(
+                f"A call may take {tokens:,} tokens, and Ollama would silently cut it to "
+                f"{context:,}. Raise that with --set provider.context=N."
+            )
+        return found | {"num_ctx": context}
+
+    def models(self) -> list[str]:
+        """The names that the server answers to. Empty if it does not say."""
+        import httpx
+
+        if not self.address:
+            raise ProviderError(f"Set {self.variable} to the address of your {self.title} server.")
+        path = "/api/tags" if self.is_ollama else "/models"
+        try:
+            where = public_address(self.address)
+            headers = {"authorization": f"Bearer {self.key}"}
+            response = httpx.get(self.address + path, headers=headers, timeout=_PATIENCE)
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError):
+            raise ProviderError(f"{self.variable} should look like http://HOST:PORT.") from None
+        except httpx.HTTPError as error:
+            raise ProviderError(
+                f"No {self.title} server answers at {where} ({without_secrets(str(error))}). "
+                f"Start it, or set {self.variable} to its address."
+            ) from None
+        if response.status_code != httpx.codes.OK:
+            cure = {
+                401: f"Set {self.stem}_API_KEY to its key",
+                403: f"Set {self.stem}_API_KEY to its key",
+                503: "Wait until it has loaded its model",
+            }.get(response.status_code, f"Check that {self.variable} leads to {self.title}")
+            raise ProviderError(f"The server at {where} answered {response.status_code}. {cure}.")
+        listing, name = ("models", "name") if self.is_ollama else ("data", "id")
+        try:
+            return [str(entry[name]) for entry in response.json()[listing]]
+        except (ValueError, KeyError, TypeError):
+            return []
+
+    def require(self, model: str, prefix: str) -> None:
+        """llama.cpp answers to any name with whatever it has loaded, so ask before the first call.
+        `prefix` is what comes before the model's name in --provider.
+        """
+        served = self.models()
+        names = [*served, *(name.removesuffix(":latest") for name in served)]
+        if served and model not in names:
+            nearest = next((name for name in served if "phi" in name.lower()), served[0])
+            pull = f"Run `ollama pull {model}`, or name" if self.is_ollama else "Name"
+            raise ProviderError(
+                f"The {self.title} server has no model '{model}'; it has {', '.join(served[:10])}. "
+                f"{pull} the one that you mean, as in --provider {prefix}{nearest}."
+            )
+
+
+VLLM = Server("vLLM", "hosted_vllm", "HOSTED_VLLM")
+OLLAMA = Server("Ollama", "ollama_chat", "OLLAMA", is_ollama=True)
+LLAMA_CPP = Server("llama.cpp", "llamafile", "LLAMAFILE")
+LM_STUDIO = Server("LM Studio", "lm_studio", "LM_STUDIO")
+#: By litellm's prefix. Its `ollama/` would put words of its own around a prompt, so that is a chat.
+SERVERS = {one.service: one for one in (VLLM, OLLAMA, LLAMA_CPP, LM_STUDIO)} | {"ollama": OLLAMA}
