@@ -4,6 +4,7 @@ from .api import load as load
 from .api import replay as replay
 from .api import report as report
 from .api import run as run
+from .api import score as score
 from .api import studies as studies
 from .core.arrays import Array as Array
 from .core.arrays import Bools as Bools
@@ -63,6 +64,7 @@ from .protocols import Stop as Stop
 from .protocols import Updater as Updater
 from .registry import register as register
 from .results import stats as stats
+from .results.export import write_table as write_table
 from .results.report import style as style
 from .results.report.blocks import Chart as Chart
 from .results.report.blocks import Heading as Heading

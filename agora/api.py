@@ -1,19 +1,20 @@
 """Everything that the command line does, as functions."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from agora.core.arrays import Floats
 from agora.errors import FolderError, StudyError, suggest
 from agora.llm.options import Options
 from agora.llm.pool import Pool
-from agora.results.files import write_text
+from agora.results.files import disk_errors, write_text
 from agora.results.folder import Folder
 from agora.results.manifest import StoredVariant
 from agora.results.results import Results
 from agora.runner import replay as replaying
+from agora.runner import scoring
 from agora.runner.conduct import Conductor
 from agora.runner.display import Display
 from agora.runner.estimate import Estimate
@@ -40,8 +41,8 @@ def run(
     `max_cost`, `concurrency` and so on. `interventions` and `metrics` add plugin objects.
     `report=False` leaves the report and its statistics to a later `agora.report`.
     """
-    loaded, folder, options = _prepare(study, out, settings)
-    with _disk_errors(), folder.claimed():
+    loaded, folder, options = prepare(study, out, settings)
+    with disk_errors(), folder.claimed():
         conductor = Conductor(loaded, folder, options, Display(quiet=quiet))
         conductor.check_providers()
         conductor.check_inputs()
@@ -52,8 +53,8 @@ def estimate(
     study: Source = "demo", *, out: str | Path | None = None, quiet: bool = False, **settings: Any
 ) -> Estimate:
     """What `run` would spend with these arguments. It needs no key, and asks no model."""
-    loaded, folder, options = _prepare(study, out, settings)
-    with _disk_errors():
+    loaded, folder, options = prepare(study, out, settings)
+    with disk_errors():
         conductor = Conductor(loaded, folder, options, Display(quiet=quiet))
         conductor.check_inputs()
         return conductor.estimate()
@@ -65,7 +66,7 @@ def replay(run: str | Path, *, out: str | Path | None = None, quiet: bool = Fals
     With `out`, the recomputed folder is kept there.
     """
     stored, display = load(run), Display(quiet=quiet)
-    with _disk_errors():
+    with disk_errors():
         if out is not None:
             return replaying.replay(stored, Path(out).expanduser(), display, report=True)
         with TemporaryDirectory(prefix="agora-") as scratch:
@@ -78,7 +79,7 @@ def load(run: str | Path, *, partial: bool = False) -> Results:
 
     A study that was stopped opens only with `partial=True`.
     """
-    with _disk_errors():
+    with disk_errors():
         results = opened(run)
     if not (results.complete or partial):
         raise FolderError(f"{run} is unfinished. Run its command again to finish it.")
@@ -94,8 +95,18 @@ def report(run: str | Path) -> Path:
         raise FolderError(f"{run} is packed. `agora replay {run} --out DIR` draws its report.")
     if not results.runs:
         raise FolderError(f"{run} has no whole seed yet. Run its command again to go on.")
-    with _disk_errors(), results.folder.claimed():
+    with disk_errors(), results.folder.claimed():
         return write_report(results)
+
+
+def score(texts: Sequence[str], *, scorer: Any, quiet: bool = False, **settings: Any) -> Floats:
+    """Each text's score on `topic`; NaN where it is empty or the reply unreadable.
+
+    The settings are those of `run`. Without `max_cost`, it stops at $5. Replies are cached, so
+    the same call goes on after an interruption.
+    """
+    loaded, _, options = prepare({"scorer": scorer}, None, settings)
+    return scoring.score(texts, loaded.variants[0].scenario, options, Display(quiet=quiet))
 
 
 def studies() -> dict[str, Document]:
@@ -108,12 +119,12 @@ def copy_study(name: str, out: str | Path | None = None) -> Path:
     source, path = builtin_study(name), Path(out or f"{name}.yaml")
     if path.exists():
         raise FolderError(f"{path} exists already. Choose another file with --out.")
-    with _disk_errors():
+    with disk_errors():
         write_text(path, source.read_text(encoding="utf-8"))
     return path
 
 
-def _prepare(
+def prepare(
     study: Source, out: str | Path | None, settings: dict[str, Any]
 ) -> tuple[Study, Folder, Options]:
     known = {*Changes.model_fields, *Options.model_fields}
@@ -132,15 +143,3 @@ def _default_folder(study: Study) -> Path:
     settings = digest([study.seeds, [variant.model_dump() for variant in variants]])
     name = [study.name, *(providers if len(providers) == 1 else []), settings[:8]]
     return Path("runs", "-".join(map(slug, name)))
-
-
-@contextmanager
-def _disk_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        raise FolderError(
-            f"A file could not be read or written: {error.strerror or error}{where}. Once that is "
-            "mended, the same command goes on from where it stopped."
-        ) from error

@@ -7,9 +7,11 @@ from typing import Annotated
 import typer
 
 from agora.cli import cache, check, estimate, graph, pack, replay, report, run, studies
+from agora.cli.installed import WithInstalledCommands
 from agora.errors import AgoraError
 
 app = typer.Typer(
+    cls=WithInstalledCommands,
     help="Experiments on how opinions move among LLM agents in social networks.",
     no_args_is_help=True,
     add_completion=False,

@@ -64,6 +64,11 @@ class Recorder(Protocol):
     def add(self, record: Record) -> None: ...
 
 
+class Unrecorded:
+    def take(self, key: str) -> Record | None: ...
+    def add(self, record: Record) -> None: ...
+
+
 class Asker:
     def __init__(
         self,
@@ -71,10 +76,9 @@ class Asker:
         provider: Provider | None,
         templates: Templates,
         recording: Recorder,
-        *,
-        label: str,
-        rank: int,
-        siblings: Callable[[str], Answer | None],
+        label: str = "",
+        rank: int = 0,
+        siblings: Callable[[str], Answer | None] = lambda key: None,
     ) -> None:
         """`siblings` looks in what other conditions of this seed recorded earlier.
         Runs of lower `rank` are served first.

@@ -16,6 +16,18 @@ MAX_VALUES = 2_000_000_000
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        raise FolderError(
+            f"A file could not be read or written: {error.strerror or error}{where}. Once that is "
+            "mended, the same command goes on from where it stopped."
+        ) from error
+
+
 def unfinished(path: Path) -> Path:
     return path.with_name(f".{path.name}.tmp")
 

@@ -9,6 +9,11 @@ from agora.runner.display import dollars
 from agora.runner.estimate import Estimate
 
 ASK_ABOVE = 5.0
+_GIVE_PRICE = "Give it in dollars a million tokens: --set 'provider.cost={input: 1, output: 4}'."
+
+
+def no_cap_holds(model: str) -> CostError:
+    return CostError(f"The price of {model} is unknown, so no cap can hold. {_GIVE_PRICE}")
 
 
 def seeds_at_once(
@@ -20,10 +25,7 @@ def seeds_at_once(
     found, cap = estimate(False), options.max_cost
     if cap is not None:
         if found.unpriced and (unpriced := estimate(True).unpriced):
-            raise CostError(
-                f"The price of {unpriced[0]} is unknown, so no cap can hold. Give it in dollars a "
-                "million tokens: --set 'provider.cost={input: 1, output: 4}'."
-            )
+            raise no_cap_holds(unpriced[0])
         return max(1, int(seeds * min(1, (cap - spent) / (found.cost.high or 1e-9))))
     if _needs_consent(found) and _needs_consent(found := estimate(True)):
         _ask(found)
@@ -38,9 +40,7 @@ def _ask(found: Estimate) -> None:
     calls = f"This study makes about {float(f'{found.calls.likely:.2g}'):,.0f} calls"
     if found.unpriced:
         cause = f"{calls}, and the price of {found.unpriced[0]} is unknown."
-        cure = (
-            "Give it with --set 'provider.cost={input: 1, output: 4}' (dollars a million tokens)."
-        )
+        cure = _GIVE_PRICE
     else:
         low, likely, high = map(dollars, found.cost)
         cause = f"{calls}, for about {likely} (between {low} and {high})."

@@ -1,19 +1,20 @@
 """Walks a run with stored replies as far as they go, and typical ones after, to count its calls."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from agora.core.arrays import Array, Floats
+from agora.core.arrays import Floats
 from agora.core.graph import Start
 from agora.core.messages import Price
+from agora.engine.detached import Unlogged
 from agora.engine.execute import execute
 from agora.engine.setup import interventions_with, set_up
 from agora.engine.simulation import Simulation
-from agora.llm.asker import Asker, Draw
+from agora.llm.asker import Asker, Draw, Unrecorded
 from agora.llm.pool import Pool, Source
 from agora.llm.recording import Answer, Record
 from agora.llm.templates import Templates
@@ -47,16 +48,6 @@ class Need(NamedTuple):
     unpriced: frozenset[str]
 
 
-class _Nowhere:
-    """Stands in for a run's tables and its recording."""
-
-    def row(self, table: str, *values: Any) -> None: ...
-    def block(self, table: str, step: int, *columns: Array) -> None: ...
-    def metrics(self, step: int, values: Mapping[str, float]) -> None: ...
-    def take(self, key: str) -> Record | None: ...
-    def add(self, record: Record) -> None: ...
-
-
 class Rehearsal(Asker):
     def __init__(
         self,
@@ -71,9 +62,7 @@ class Rehearsal(Asker):
         """
         scenario = run.variant.scenario
         templates = Templates(scenario.templates)
-        super().__init__(
-            pool, scenario.provider, templates, _Nowhere(), label="", rank=0, siblings={}.get
-        )
+        super().__init__(pool, scenario.provider, templates, Unrecorded())
         self._run, self._stored, self._asked, self._allowance = run, stored, asked, allowance
         self._found = 0
         self._first_missing: int | None = None
@@ -85,7 +74,7 @@ class Rehearsal(Asker):
         scenario, seed = self._run.variant.scenario, self._run.seed
         world = set_up(scenario, start, seed)[0]
         unmeasured = scenario.model_copy(update={"metrics": {}, "snapshot_every": 10**9})
-        self._simulation = Simulation(unmeasured, world, seed, self, _Nowhere(), lambda step: None)
+        self._simulation = Simulation(unmeasured, world, seed, self, Unlogged(), lambda step: None)
         await execute(self._simulation)
         if self._first_missing is None:
             return Need(np.zeros((4, 3)), 0, self._found, 0, frozenset())

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from agora.engine.eager import first_error
+from agora.engine.eager import together
 from agora.engine.execute import execute
 from agora.engine.setup import set_up
 from agora.engine.simulation import Simulation
@@ -82,10 +82,7 @@ class Runs:
         try:
             for _, batch in groupby(self._pending, lambda run: alone.get(run.seed)):
                 queue = iter(list(batch))
-                with first_error():
-                    async with asyncio.TaskGroup() as group:
-                        for _ in range(RUNS_AT_ONCE if waits else 1):
-                            group.create_task(self._work(queue))
+                await together(self._work(queue) for _ in range(RUNS_AT_ONCE if waits else 1))
         finally:
             # Replies still in flight are paid for, so recordings stay open until they are in.
             await self._pool.close()
