@@ -1,17 +1,30 @@
 """A hard cap on a folder's spending, across resumes and with calls in flight."""
 
-import asyncio
+import math
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from agora.errors import CostError, FolderError
+from agora.llm.ticket import Ticket
+
+
+def _read(ledger: Path) -> tuple[float, float]:
+    try:
+        with ledger.open("rb") as file:
+            spent, overrun, *_ = [*map(float, file.read(100).split()), 0.0, 0.0]
+    except FileNotFoundError:
+        return 0.0, 0.0
+    except ValueError:
+        spent = overrun = math.nan
+    if not (0 <= spent < math.inf and 0 <= overrun < math.inf):
+        raise FolderError(f"{ledger} is damaged. Write in it the dollars spent so far, as 1.25.")
+    return spent, overrun
 
 
 def spent_in(ledger: Path) -> float:
-    try:
-        return float(ledger.read_text() or 0) if ledger.exists() else 0.0
-    except ValueError as error:
-        raise FolderError(f"{ledger} should hold the dollars spent so far.") from error
+    return _read(ledger)[0]
 
 
 class Budget:
@@ -21,39 +34,53 @@ class Budget:
 
     def __init__(self, ledger: Path, cap: float | None) -> None:
         self.cap = cap
-        self.spent = spent_in(ledger)
+        #: `_overrun` is the most that a call has cost beyond its worst. Some services bill
+        #: reasoning on top of max_tokens, and later calls then set twice as much aside for it.
+        self.spent, self._overrun = _read(ledger)
+        #: Called whenever money comes free.
+        self.watchers: list[Callable[[], None]] = []
         self._ledger = ledger
         self._file: int | None = None
         self._reserved = 0.0
-        self._open_calls = 0
-        self._settled = asyncio.Event()
+        self._open: dict[int, float] = {}
 
-    async def reserve(self, worst: float) -> None:
-        while self.cap is not None and worst and self.spent + self._reserved + worst > self.cap:
-            if not self._open_calls:
+    def reserve(self, ticket: Ticket, doubt: float = 0.0) -> bool:
+        """False if the call must wait for others to settle. `doubt` is room that each call in
+        flight should have beyond its worst cost; a call that goes alone needs none.
+        """
+        worst = ticket.worst and ticket.worst + 2 * self._overrun
+        if self.cap is not None and worst:
+            room = self.cap - self.spent - self._reserved - worst
+            if self._open and room < doubt * (len(self._open) + 1):
+                return False
+            if room < 0:
                 raise CostError(
                     f"The study has spent ${self.spent:.4f} and the next call could pass the cap "
                     f"of ${self.cap:g}. Run the same command with a higher --max-cost to go on."
                 )
-            self._settled.clear()
-            await self._settled.wait()
-        self._reserved += worst
-        self._open_calls += 1
-        self._write()
+        if worst:
+            self._write(self._reserved + worst)
+            self._reserved += worst
+            self._open[id(ticket)] = worst
+        return True
 
-    def settle(self, worst: float, cost: float) -> None:
-        self._open_calls -= 1
-        self._reserved = self._reserved - worst if self._open_calls else 0.0
-        self.spent += cost
-        self._settled.set()
-        self._write()
+    def settle(self, ticket: Ticket, cost: float | None) -> None:
+        """A call whose `cost` is unknown is charged all that was set aside for it."""
+        if (worst := self._open.pop(id(ticket), None)) is not None:
+            self._reserved = self._reserved - worst if self._open else 0.0
+            self.spent += worst if cost is None else cost
+            self._overrun = max(self._overrun, (cost or 0) - ticket.worst)
+            with suppress(OSError):  # must not lose the reply; the next call meets the fault
+                self._write(self._reserved)
+        for watcher in self.watchers:
+            watcher()
 
-    def _write(self) -> None:
+    def _write(self, reserved: float) -> None:
         if self._file is None:
             self._file = os.open(self._ledger, os.O_WRONLY | os.O_CREAT, 0o666)
         # Fixed width and in place: one write that needs no new disk space.
         os.lseek(self._file, 0, os.SEEK_SET)
-        os.write(self._file, f"{self.spent + self._reserved:24.10f}\n".encode())
+        os.write(self._file, f"{self.spent + reserved:24.10f}{self._overrun:24.10f}\n".encode())
 
     def close(self) -> None:
         if self._file is not None:

@@ -1,6 +1,8 @@
 """The line to one provider: pacing, the budget, a deadline and retries around each call."""
 
 import asyncio
+import logging
+import math
 
 import orjson
 import tenacity
@@ -8,15 +10,32 @@ import tenacity
 from agora.core.messages import Reply, Request
 from agora.errors import ProviderError, TransientError
 from agora.llm.budget import Budget
+from agora.llm.deadlines import Deadlines
 from agora.llm.options import Options
 from agora.llm.pacing import Pacer, Priority
 from agora.llm.tally import Tally
+from agora.llm.ticket import Ticket
 from agora.protocols import Provider
+
+# How long calls may keep failing before the study stops, in seconds: once the provider has
+# replied, while it only asks us to come back, and while it has never answered at all.
+PATIENCE, PATIENCE_WHEN_BUSY, PATIENCE_AT_FIRST = 1800.0, 150.0, 4.0
+_TELL_AFTER = 20.0
+#: Until a model has replied, the cap leaves each call room for this much unbounded reasoning.
+_REASONING_TOKENS = 4096
+
+_log = logging.getLogger("agora")
+_jitter = tenacity.wait_random_exponential(0.1, 8)
 
 
 def most_tokens(request: Request) -> int:
     """An upper bound on a request's input: no tokenizer makes more than a token a byte."""
     return len(orjson.dumps([request.messages, request.json_schema])) + 16
+
+
+def _pause(state: tenacity.RetryCallState) -> float:
+    error = state.outcome and state.outcome.exception()
+    return (getattr(error, "wait", None) or 0) + _jitter(state)
 
 
 class Line:
@@ -25,50 +44,91 @@ class Line:
         self.price = provider.price()
         #: The tasks whose call has left: cancelling one would waste money.
         self.in_flight: set[asyncio.Task[object] | None] = set()
-        self.closing = False
-        self._options = options
-        self._budget = budget
+        self._closing = False
         self._tally = tally
-        self._pacer = Pacer(options)
+        self._pacer = Pacer(options, budget, local=provider.local)
+        self._pacer.doubt = self.price.cost(0, _REASONING_TOKENS) if self.price else 0.0
+        self._deadlines = Deadlines(options.deadline, local=provider.local)
+        self._has_replied = self._told = False
+        self._patience = PATIENCE_AT_FIRST
+        self._failing_since = math.inf
 
     def cost(self, reply: Reply) -> float | None:
-        if self.price is None:
+        """None if the price is unknown, or if a paid model does not say what it used."""
+        if self.price is None or (not reply.input_tokens and self.price.cost(1, 1)):
             return None
         return self.price.cost(reply.input_tokens, reply.output_tokens, reply.cached_tokens)
 
+    def close(self) -> None:
+        """Let the calls in flight end, and send no more."""
+        self._closing = True
+
     async def call(self, request: Request, priority: Priority) -> Reply:
         retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type(TransientError),
-            wait=tenacity.wait_random_exponential(0.25, 30),
-            stop=tenacity.stop_after_attempt(8) | (lambda state: self.closing),  # type: ignore[operator]
-            reraise=True,
+            retry=tenacity.retry_if_exception_type(TransientError), wait=_pause
         )
-        try:
-            return await retrying(self._attempt, request, priority)
-        except TransientError as error:
-            raise ProviderError(f"{error} Run the same command again to go on.") from error
+        timeouts: list[TimeoutError] = []
+        return await retrying(self._attempt, request, priority, timeouts)
 
-    async def _attempt(self, request: Request, priority: Priority) -> Reply:
-        worst = self.price.cost(most_tokens(request), request.max_tokens) if self.price else 0.0
-        await self._pacer.acquire(priority)
+    async def _attempt(
+        self, request: Request, priority: Priority, timeouts: list[TimeoutError]
+    ) -> Reply:
+        size, task = most_tokens(request), asyncio.current_task()
+        worst = self.price.cost(size, request.max_tokens) if self.price else 0.0
+        # Services count a call against a limit at about four characters a token.
+        ticket = Ticket(size / 4 + request.max_tokens, worst)
+        await self._pacer.acquire(priority, ticket)
+        self.in_flight.add(task)
+        cost: float | None = None
         try:
-            await self._budget.reserve(worst)
-            cost, task = worst, asyncio.current_task()
-            self.in_flight.add(task)
             try:
-                async with asyncio.timeout(self._options.deadline or 120):
+                async with self._deadlines.watch(request.max_tokens, len(timeouts)):
                     reply = await self.provider.complete(request)
-                cost = self.cost(reply) or 0.0
-                return reply
             except TimeoutError as error:
-                self._tally.retries += 1
-                raise TransientError("A call passed its deadline.", billed=True) from error
-            except ProviderError as error:
-                self._tally.retries += isinstance(error, TransientError)
-                cost = worst if getattr(error, "billed", False) else 0.0
-                raise
-            finally:
-                self.in_flight.discard(task)
-                self._budget.settle(worst, cost)
+                timeouts.append(error)
+                raise TransientError(
+                    f"{self.provider.identity()['model']} sent no reply in time (see --deadline).",
+                    billed=True,
+                ) from error
+        except TransientError as error:
+            cost = None if error.billed else 0.0
+            self._pacer.failed(ticket, error)
+            self._give_up_if_hopeless(error, alone=len(self.in_flight) == 1 or bool(timeouts))
+            self._tally.retries += 1
+            raise
+        except ProviderError:
+            cost = 0.0
+            raise
+        else:
+            cost = self.cost(reply)
+            self._has_replied, self._told = True, False
+            self._patience, self._failing_since = PATIENCE, math.inf
+            self._pacer.replied(ticket, reply, overloaded=self._deadlines.overloaded)
+            return reply
         finally:
-            self._pacer.release()
+            self.in_flight.discard(task)
+            self._pacer.release(ticket, cost)
+
+    def _give_up_if_hopeless(self, error: TransientError, *, alone: bool) -> None:
+        """`alone` says that no other call under way may yet show the server to be working."""
+        now = asyncio.get_running_loop().time()
+        self._failing_since = min(self._failing_since, now)
+        if not self._has_replied and (error.throttled or error.wait is not None):
+            self._patience = PATIENCE if self.provider.local else PATIENCE_WHEN_BUSY
+        failing_for, wait = now - self._failing_since, error.wait or 0
+        if wait > PATIENCE:
+            cure = f"It asks for a pause of {wait / 60:.0f} minutes. After that"
+        elif self._closing or (alone and failing_for > self._patience):
+            check = (
+                "Once it is back"
+                if self._has_replied
+                else "Once its address and your network are right"
+            )
+            cure = f"Calls have failed for {failing_for:.0f} seconds. {check}"
+        else:
+            routine = error.throttled and failing_for + wait < 90  # a limit by the minute
+            if failing_for + wait > _TELL_AFTER and not (self._told or routine):
+                self._told = True
+                _log.warning("%s Agora keeps trying; Ctrl-C loses nothing.", error)
+            return
+        raise ProviderError(f"{error} {cure}, run the same command again to go on.") from error

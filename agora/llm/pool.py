@@ -97,13 +97,15 @@ class Pool:
                 source.line = Line(source.provider, self.options, self.budget, self.tally)
             reply = await source.line.call(request, priority)
             self.tally.calls += 1
-            self.check_served(source.model, reply.model)
+            # A prompt that a service's filter turns away reaches no model.
+            model = reply.model or self._served.get(source.model, "")
+            self.check_served(source.model, model)
             answer = Answer(
                 text=reply.text,
                 finish=reply.finish,
                 asked=source.model,
                 endpoint=source.endpoint or "",
-                model=reply.model,
+                model=model,
                 fingerprint=reply.fingerprint,
                 input_tokens=reply.input_tokens,
                 output_tokens=reply.output_tokens,
@@ -119,7 +121,7 @@ class Pool:
         return answer
 
     def check_served(self, asked: str, model: str) -> None:
-        if (before := self._served.setdefault(asked, model)) != model:
+        if model and (before := self._served.setdefault(asked, model)) != model:
             raise ProviderError(
                 f"'{asked}' was answered by '{before}' and now by '{model}'. One study must not "
                 "mix models: ask for the first by name, or start over with a new --out and --cache."
@@ -140,7 +142,7 @@ class Pool:
         lines = [source.line for source in self._sources if source.line is not None]
         spared = {asyncio.current_task()}.union(*(line.in_flight for line in lines))
         for line in lines:
-            line.closing = True
+            line.close()
         for task in set(self._pending.values()) - spared:
             task.cancel()
 
@@ -151,12 +153,14 @@ class Pool:
             for task in late:
                 task.cancel()
             await asyncio.gather(*late, return_exceptions=True)
-        for source in self._sources:
-            if source.line is not None:
-                await source.provider.close()
-        self.budget.close()
-        if self._cache is not None:
-            self._cache.close()
+        try:
+            for source in self._sources:
+                if source.line is not None:
+                    await source.provider.close()
+        finally:
+            if self._cache is not None:
+                self._cache.close()
+            self.budget.close()
 
 
 def too_many_unreadable(unreadable: int, questions: int, examples: list[str]) -> ProviderError:

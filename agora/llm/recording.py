@@ -1,7 +1,11 @@
 """A run's durable record of replies: gzipped JSON lines, flushed a reply at a time."""
 
+import os
+import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO, NotRequired, TypedDict
 
@@ -10,6 +14,10 @@ import orjson
 from agora.errors import FolderError
 
 MAX_LINE = 16_000_000
+#: How much larger than its file a recording may be. Real ones are 10 to 100 times as large.
+MAX_GROWTH = 400
+_MAX_DAMAGED = 1_000
+_NAME = re.compile(r"recording-(\d{6})\.jsonl\.gz")
 _GZIP = 31  # zlib's code for the gzip container
 
 
@@ -42,35 +50,45 @@ def answer_of(record: Record) -> Answer:
     return answer  # type: ignore[no-any-return]
 
 
-def is_answer(value: object) -> bool:
+_TEXTS = itemgetter("text", "finish", "asked", "model", "endpoint")
+_OTHERS = itemgetter("input_tokens", "output_tokens", "cost", "fingerprint")
+
+
+def is_answer(value: Any) -> bool:
     try:
-        texts = value["text"], value["finish"], value["asked"], value["model"], value["endpoint"]  # type: ignore[index]
-        counts = value["input_tokens"], value["output_tokens"], value["cost"] or 0  # type: ignore[index]
-        "".join(texts), sum(counts)
+        "".join(_TEXTS(value))
+        input_tokens, output_tokens, cost, fingerprint = _OTHERS(value)
+        return (
+            type(input_tokens) is type(output_tokens) is int
+            and (cost is None or 0 <= cost < 1e9)
+            and (fingerprint is None or type(fingerprint) is str)
+        )
     except (KeyError, TypeError):
         return False
-    return True
 
 
 def segments(folder: Path) -> list[Path]:
     """A recording's files. Each process that adds to it starts a new one, so none is reopened."""
-    return sorted(folder.glob("recording-*.jsonl.gz"))
+    return sorted(path for path in folder.glob("recording-*") if _NAME.fullmatch(path.name))
 
 
 def read(folder: Path) -> Iterator[Record]:
     """Stream every whole record. A torn end costs only the record that it tore."""
     for path in segments(folder):
+        damaged = 0
         for line in _lines(path):
             try:
                 record = orjson.loads(line)
             except orjson.JSONDecodeError:
-                continue
+                record = None
             if is_answer(record) and isinstance(record.get("key"), str):
                 yield record
+            elif (damaged := damaged + 1) > _MAX_DAMAGED:
+                break
 
 
 def _lines(path: Path) -> Iterator[bytes]:
-    inflater, rest = zlib.decompressobj(_GZIP), b""
+    inflater, rest, size = zlib.decompressobj(_GZIP), bytearray(), 0
     with path.open("rb") as file:
         while not inflater.eof and (block := file.read(4096)):
             before = inflater.copy()
@@ -78,8 +96,13 @@ def _lines(path: Path) -> Iterator[bytes]:
                 text, damaged = inflater.decompress(block), False
             except zlib.error:
                 text, damaged = b"".join(_until_damage(before, block)), True
-            *lines, rest = (rest + text).split(b"\n")
-            yield from lines
+            if (size := size + len(text)) > MAX_LINE + MAX_GROWTH * file.tell():
+                raise FolderError(f"{path} unpacks to over {MAX_GROWTH} times its size.")
+            *lines, last = text.split(b"\n")
+            if lines:
+                lines[0], rest = bytes(rest) + lines[0], bytearray()
+                yield from lines
+            rest += last
             if len(rest) > MAX_LINE:
                 raise FolderError(f"{path} has a record over the limit of {MAX_LINE:,} bytes.")
             if damaged:
@@ -122,11 +145,20 @@ class Recording:
             self._file = (self._folder / f"recording-{number:06}.jsonl.gz").open("xb")
             self._deflater = zlib.compressobj(wbits=_GZIP)
         line = self._deflater.compress(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
-        self._file.write(line + self._deflater.flush(zlib.Z_SYNC_FLUSH))
-        self._file.flush()
+        try:
+            self._file.write(line + self._deflater.flush(zlib.Z_SYNC_FLUSH))
+            self._file.flush()
+        except OSError:
+            # Nothing after a gap could be read, so a later reply starts another file.
+            file, self._file = self._file, None
+            with suppress(OSError):
+                file.close()
+            raise
 
     def close(self) -> None:
         file, deflater, self._file = self._file, self._deflater, None
         if file is not None and deflater is not None:
             with file:
                 file.write(deflater.flush())
+                file.flush()
+                os.fsync(file.fileno())  # a run is marked whole only once its replies are on disk

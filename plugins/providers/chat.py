@@ -1,6 +1,7 @@
 """What all providers on litellm have in common: one chat call, and the reading of its reply."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 from urllib.parse import urlsplit
@@ -9,9 +10,10 @@ from pydantic import Field
 
 from agora import Provider, ProviderError, Reply, Request, TransientError
 
-from .client import client, disconnect
-from .faults import explain, limits_in
+from .client import call, disconnect
+from .faults import explain, is_filtered, limits_in, without_secrets
 
+_KEY = re.compile(r"[!#-&(-~]+")
 _INTERRUPTED = ("insufficient_system_resource", "aborted", "abort", "error")
 _FINISHES: dict[str, Literal["length", "refusal"]] = {
     "length": "length",
@@ -21,8 +23,15 @@ _FINISHES: dict[str, Literal["length", "refusal"]] = {
 
 def public_address(url: str) -> str:
     """An address without its credentials, query or trailing slash."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/")
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    return (
+        f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{without_secrets(parts.path)}".rstrip(
+            "/"
+        )
+    )
 
 
 class Chat(Provider):
@@ -48,7 +57,8 @@ class Chat(Provider):
         return {"model": self.route(), **self.decoding()}
 
     def address(self) -> str:
-        return next(filter(None, map(os.getenv, self.address_variables)), self.default_address)
+        given = (os.getenv(name, "").strip() for name in self.address_variables)
+        return next(filter(None, given), self.default_address)
 
     def endpoint(self) -> str:
         return public_address(self.address()) if self.address() else ""
@@ -58,6 +68,16 @@ class Chat(Provider):
             raise ProviderError(
                 f"{self.key_variable} is not set, and {self.route()} needs it. Set it to your key, "
                 "or leave out --provider to run with numeric agents."
+            )
+        if self.key_variable and not _KEY.fullmatch(os.environ[self.key_variable].strip()):
+            raise ProviderError(
+                f"{self.key_variable} has a space, a quotation mark or another character that no "
+                "key has. Set it to the key alone."
+            )
+        if self.address_variables and not re.match(r"https?://[^/]", self.endpoint()):
+            names = " or ".join(self.address_variables)
+            raise ProviderError(
+                f"{names} should be an address that starts with http:// or https://."
             )
 
     def connection(self) -> dict[str, Any]:
@@ -88,12 +108,16 @@ class Chat(Provider):
         return explain(error, self.route(), self.key_variable, self.successor)
 
     async def complete(self, request: Request) -> Reply:
-        litellm, arguments = client(), self.arguments(request)
+        arguments = self.arguments(request)
         try:
-            response = await litellm.acompletion(**arguments)
+            response = await call(arguments)
         except Exception as error:
-            raise self.fault(error) from None  # the original may quote the key
-        return self._read(response)
+            if is_filtered(error):  # stopping would only meet the same prompt on every resume
+                return Reply(text="", finish="refusal", model="")
+            fault = self.fault(error)
+        else:
+            return self._read(response)
+        raise fault  # out here, so that it has no tie to the original, which may quote the key
 
     def _read(self, response: Any) -> Reply:
         if not response.choices:
@@ -108,7 +132,8 @@ class Chat(Provider):
         text, finish = choice.message.content, _FINISHES.get(choice.finish_reason)
         cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
         return Reply(
-            text=text or "",
+            # A reply that is cut off may end in half an emoji, which UTF-8 cannot hold.
+            text=(text or "").encode(errors="replace").decode(),
             finish=finish or ("refusal" if text is None else "stop"),
             model=response.model or self.route(),
             fingerprint=response.system_fingerprint,

@@ -1,6 +1,10 @@
 """litellm, set up to make one plain call and nothing else. It is imported on the first call."""
 
+import gc
 import os
+from collections.abc import Callable
+from contextvars import ContextVar
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -10,6 +14,9 @@ _ENVIRONMENT = {
     "LITELLM_OFFLINE_MODE": "true",
     "LITELLM_MODE": "PRODUCTION",
     "LITELLM_LOG": "ERROR",
+    # Agora decides how many calls are in flight.
+    "AIOHTTP_CONNECTOR_LIMIT": "100000",
+    "AIOHTTP_CONNECTOR_LIMIT_PER_HOST": "100000",
 }
 
 
@@ -17,10 +24,54 @@ _ENVIRONMENT = {
 def client() -> Any:
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
-    import litellm
+    # The import makes a million objects that last. Scanning them slows it, each call and the exit.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        import litellm
 
+        gc.freeze()
+    finally:
+        if collecting:
+            gc.enable()
     litellm.suppress_debug_info = True
     return litellm
+
+
+@cache
+def _unlogged() -> tuple[Callable[..., Any], ContextVar[bool]]:
+    """A logger that does nothing, and the flag that keeps a call from litellm's callbacks.
+
+    Pricing and logging a call, which Agora does itself, are over a third of litellm's work.
+    """
+    from litellm import utils
+    from litellm.litellm_core_utils.litellm_logging import Logging
+
+    skipped = dict.fromkeys(("pre_call", "post_call", "response_cost_calculator"), _nothing)
+    flag = getattr(utils, "is_internal_call", None) or ContextVar("unused")
+    return type("Unlogged", (Logging,), skipped), flag
+
+
+def _nothing(*arguments: Any, **keywords: Any) -> None:
+    pass
+
+
+async def call(arguments: dict[str, Any]) -> Any:
+    litellm, (logger, internal) = client(), _unlogged()
+    log = logger(
+        model=arguments["model"],
+        messages=arguments["messages"],
+        stream=False,
+        call_type="acompletion",
+        start_time=datetime.now(),
+        litellm_call_id="",
+        function_id="",
+    )
+    before = internal.set(True)
+    try:
+        return await litellm.acompletion(**arguments, litellm_logging_obj=log)
+    finally:
+        internal.reset(before)
 
 
 async def disconnect() -> None:

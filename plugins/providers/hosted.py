@@ -39,6 +39,10 @@ class OpenAI(Named):
     address_variables = ("OPENAI_BASE_URL", "OPENAI_API_BASE")
     default_address = "https://api.openai.com/v1"
 
+    def connection(self) -> dict[str, Any]:
+        # Or else litellm compares the address with every service's, twice a call.
+        return super().connection() | {"custom_llm_provider": "openai"}
+
 
 class Gpt41Mini(OpenAI):
     """GPT-4.1 mini, which OpenAI retires on 2027-01-14. Needs OPENAI_API_KEY."""
