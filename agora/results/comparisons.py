@@ -102,11 +102,7 @@ class Statistics:
     @cached_property
     def comparisons(self) -> dict[Against, dict[str, dict[str, Comparison]]]:
         """By kind of reference, then by measure, then by variant id."""
-        table = self.results.paired_table()
-        rows: dict[tuple[str, str], list[list[float | None]]] = defaultdict(list)
-        names = "variant", "metric", "value", "baseline", "parent"
-        for name, measure, *values in zip(*(table[one].to_pylist() for one in names), strict=True):
-            rows[measure, name].append(values)
+        rows = self._paired()
         found: dict[Against, dict[str, dict[str, Comparison]]] = {"baseline": {}, "parent": {}}
         for against, families in found.items():
             for measure in self.results.measures:
@@ -119,6 +115,19 @@ class Statistics:
                     _adjust(list(family.values()))
                     families[measure] = family
         return found
+
+    def _paired(self) -> dict[tuple[str, str], list[list[float | None]]]:
+        """For each measure and variant, a row a seed: its value, its baseline's, its parent's."""
+        rows: dict[tuple[str, str], list[list[float | None]]] = defaultdict(list)
+        if not (self.results.complete or (self.results.path / "paired.parquet").exists()):
+            return rows  # killed before it was written
+        table, seeds = self.results.paired_table(), set(self.results.seeds)
+        names = "variant", "seed", "metric", "value", "baseline", "parent"
+        columns = (table[one].to_pylist() for one in names)
+        for name, seed, measure, *values in zip(*columns, strict=True):
+            if seed in seeds:
+                rows[measure, name].append(values)
+        return rows
 
     def _compare(
         self, name: str, measure: str, against: Against, rows: list[list[float | None]]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,7 +21,10 @@ MAX_PANELS = 48
 #: No further metric is drawn once the section has this many panels.
 _ALL_PANELS = 220
 _HEIGHT, _LINE = 1.7, 0.16  # a panel and a line of text, in inches
-_REFERENCES = {"baseline": (style.INK, "--"), "parent": (style.GREY, ":")}
+_REFERENCES: dict[str, tuple[str, Any]] = {
+    "baseline": (style.INK, "--"),
+    "parent": (style.GREY, ":"),
+}
 
 
 class View(NamedTuple):
@@ -179,13 +182,13 @@ def _figure(series: _Series, cells: Sequence[Cell], *, shared: bool) -> Figure:
         if number + columns >= count:
             axes.set_xlabel("step")
         if not alike:
-            _legend(axes, keys[number], shapes[number][0], "lower center", (0.5, 1), 7.5)
+            _legend(axes, keys[number], shapes[number][0], "lower center", 7.5)
     if shared:
         limits = [axes.get_ylim() for axes in figure.axes if np.isfinite(axes.dataLim.y0)]
         for axes in figure.axes if limits else []:
             axes.set_ylim(np.min(limits), np.max(limits))
     if common:
-        _legend(figure, common, across, "upper center", (0.5, 1), 9)
+        _legend(figure, common, across, "upper center", 9)
     return figure
 
 
@@ -193,7 +196,7 @@ def _title(panel: Panel, width: float) -> str:
     return "\n".join(style.wrap(line, int(width * 16)) for line in panel.title.splitlines())
 
 
-def _colours(panel: Panel) -> list[object]:
+def _colours(panel: Panel) -> list[Any]:
     return style.palette(len(panel.lines), ordered=panel.ordered)
 
 
@@ -238,18 +241,22 @@ def _legend(
     owner: Figure | Axes,
     keys: list[Line2D],
     columns: int,
-    corner: str,
-    at: tuple[float, float],
+    corner: Any,
     size: float,
 ) -> None:
-    spacing = {"handlelength": 1.3, "handletextpad": 0.4, "columnspacing": 0.9, "labelspacing": 0.3}
+    spacing: dict[str, Any] = {
+        "handlelength": 1.3,
+        "handletextpad": 0.4,
+        "columnspacing": 0.9,
+        "labelspacing": 0.3,
+    }
     labels = [str(key.get_label()) for key in keys]
     owner.legend(
         keys,
         labels,
         ncols=columns,
         loc=corner,
-        bbox_to_anchor=at,
+        bbox_to_anchor=(0.5, 1),
         fontsize=size,
         borderaxespad=0,
         **spacing,

@@ -13,7 +13,7 @@ from agora.results.stats import MIN_BOOTSTRAP_PAIRS, Estimate
 
 MAX_DRAWN = 300
 _PANELS = 3
-_OPEN_ROWS = 12
+_OPEN_ROWS, _OPEN_MEANS = 12, 30
 _COLUMNS = 6
 
 
@@ -76,7 +76,10 @@ def means(statistics: Statistics) -> Iterator[Block]:
     caption = "Means over seeds at each run's read-out"
     caption += ", with 95% intervals" if seeds > 1 else ""
     if not compared and len(statistics.variants) > 1:
-        yield Paragraph("The study has no baseline, so its variants are shown side by side.")
+        cause = "The study has no baseline"
+        if any(one.baseline for one in statistics.variants.values()):
+            cause = "No runs have been paired with the baseline's yet"
+        yield Paragraph(f"{cause}, so the variants are shown side by side.")
         dots = {
             measure: {name: Dot(one) for name, one in found.items() if isinstance(one, Estimate)}
             for measure, found in statistics.means.items()
@@ -94,7 +97,7 @@ def means(statistics: Statistics) -> Iterator[Block]:
         ]
         titles = [title for _, title in part]
         which = f": {titles[0]} to {titles[-1]}" if len(columns) > _COLUMNS else ""
-        yield Table(["variant", *titles], rows, caption + which, folded=len(rows) > _OPEN_ROWS)
+        yield Table(["variant", *titles], rows, caption + which, folded=len(rows) > _OPEN_MEANS)
 
 
 def _populations(statistics: Statistics) -> Iterator[list[tuple[str, str]]]:

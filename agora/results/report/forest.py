@@ -89,7 +89,7 @@ def _dots(axes: Axes, ids: Sequence[str | None], series: Series, shares: bool) -
         found = [
             (row + shift, *dots[name].estimate[:3], dots[name].filled)
             for row, name in enumerate(ids)
-            if name in dots
+            if name is not None and name in dots
         ]
         y, value, low, high, filled = np.array(found, float).reshape(-1, 5).T
         gaps = np.full(len(y), np.nan)

@@ -1,6 +1,6 @@
 """The report's section on the network, coloured by opinion."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import ceil
 from typing import NamedTuple
 
@@ -43,7 +43,10 @@ def network(statistics: Statistics) -> Iterator[Block]:
     largest = max(len(one.opinions) for one in snapshots)
     caption = f"Seed {runs[0].seed}, at the start and at each run's read-out."
     if len(runs) < len(statistics.variants):
-        caption += f" Of {len(statistics.variants):,} variants, {len(runs)} from the grids' ends."
+        caption += (
+            f" These are {len(runs)} of the {len(statistics.variants):,} variants, picked by their "
+            "place in the study and not by their results."
+        )
     if largest > MAX_AGENTS:
         figure = _histograms(snapshots)
         caption += (
@@ -89,15 +92,25 @@ def _snapshots(runs: list[RunResult]) -> Iterator[Snapshot]:
     for run in runs:
         by_inputs.setdefault(run.variant.inputs_id, []).append(run)
     for group in by_inputs.values():
+        start = "start" if len(by_inputs) == 1 else _title("start", _levels_in_common(group))
         for run in group:
             first = run.graph.ties
             roles = np.array(run.table("agents", ["role"])["role"].to_pylist())
             if run is group[0]:
-                yield Snapshot("start", run.opinions_at(0), roles, run.ties_at(0), first)
+                yield Snapshot(start, run.opinions_at(0), roles, run.ties_at(0), first)
             if run.outcome.read_out or run is not group[0]:
-                levels = ", ".join(wording.level(*item) for item in run.variant.axes.items())
-                title = f"{style.wrap(run.variant.condition, 36, 1)}\n{style.wrap(levels, 38)}"
-                yield Snapshot(title.strip(), run.opinions_at(), roles, run.ties_at(), first)
+                title = _title(run.variant.condition, run.variant.axes)
+                yield Snapshot(title, run.opinions_at(), roles, run.ties_at(), first)
+
+
+def _levels_in_common(runs: list[RunResult]) -> dict[str, object]:
+    levels = runs[0].variant.axes.items()
+    return {axis: one for axis, one in levels if all(r.variant.axes.get(axis) == one for r in runs)}
+
+
+def _title(name: str, axes: Mapping[str, object]) -> str:
+    levels = ", ".join(wording.level(*item) for item in axes.items())
+    return f"{style.wrap(name, 36, 1)}\n{style.wrap(levels, 38)}".strip()
 
 
 def _histograms(snapshots: list[Snapshot]) -> Figure:
@@ -113,7 +126,7 @@ def _histograms(snapshots: list[Snapshot]) -> Figure:
 def _drawings(snapshots: list[Snapshot]) -> Figure:
     columns = 3 if len(snapshots) in (5, 6, 9) else min(4, len(snapshots))
     side = min(style.WIDTH / columns, 3.7)
-    head = 0.1 + 0.16 * max(len(one.title.splitlines()) for one in snapshots)
+    head = 0.12 + 0.16 * max(len(one.title.splitlines()) for one in snapshots)
     height = ceil(len(snapshots) / columns) * (side + head)
     figure = Figure((max(side * columns, 7), height + 0.6))
     layouts: dict[bytes, Floats] = {}
@@ -155,7 +168,8 @@ def _draw(axes: Axes, one: Snapshot, places: Floats) -> None:
     for role in np.unique(one.roles):
         members, marked = one.roles == role, role != ORDINARY
         axes.scatter(
-            *places[members].T,
+            places[members, 0],
+            places[members, 1],
             s=max(1.5 * area, 40) if marked else area,
             c=one.opinions[members],
             cmap=style.OPINIONS,
@@ -165,5 +179,6 @@ def _draw(axes: Axes, one: Snapshot, places: Floats) -> None:
             linewidths=1 if marked else 0.4,
             zorder=2 + marked,
         )
-    axes.set_title(one.title, size=9, pad=2)
-    axes.set_axis_off()
+    axes.set_title(one.title, size=9, pad=4)
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color="#e0e0e0")

@@ -19,6 +19,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 
 from agora.core.arrays import Array, Floats
@@ -36,7 +37,7 @@ WIDTH = 11.0
 _THEME: dict[Any, Any] = {
     "axes.edgecolor": GREY,
     "axes.formatter.useoffset": False,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 9.5,
@@ -98,17 +99,18 @@ def curve(
     centre, low, high = stats.band(np.atleast_2d(np.asarray(rows, float)))
     if band and np.isfinite(low).any():
         axes.fill_between(x, low, high, color=colour, alpha=0.14, linewidth=0)
-    axes.plot(x, centre, color=colour, **({"marker": "o"} if len(x) == 1 else {}) | line)
+    line.setdefault("marker", "o" if len(x) == 1 else None)
+    axes.plot(x, centre, color=colour, **line)
 
 
 def legend(figure: Figure, columns: int = 5) -> None:
     """One legend above all panels, with each label once."""
-    found = {}
+    found: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         found.update(zip(labels, handles, strict=True))
     if found:
-        figure.legend(found.values(), found.keys(), loc="outside upper center", ncols=columns)
+        figure.legend(list(found.values()), list(found), loc="outside upper center", ncols=columns)
 
 
 def wrap(text: str, width: int, lines: int = 2) -> str:
@@ -120,7 +122,7 @@ def svg(figure: Figure) -> str:
     _draw(figure, text := io.StringIO(), "svg")
     # XML allows no control characters, and a hundredth of a point is finer than any printer.
     drawing = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text.getvalue())
-    return re.sub(r"(?m)^([MLC] \S+\.\d\d)\d+( \S+\.\d\d)\d+ $", r"\1\2 ", drawing)
+    return re.sub(r"(?m)^([ML] \S+\.\d\d)\d*( \S+\.\d\d)\d* $", r"\1\2", drawing)
 
 
 def save(figure: Figure, path: Path) -> None:
