@@ -186,6 +186,22 @@ def test_users_and_models_text_stays_text(serve, capsys):
     assert {row["low"] for row in rows(results, "means") + rows(results, "comparisons")} == {""}
 
 
+def test_unreadable_replies_are_counted_and_kept_out_of_the_curves(serve, capsys):
+    def model(prompt):
+        mute = fixture_model.is_rating(prompt) and fixture_model.stand_of(prompt) % 2
+        return "<b>No comment</b>" if mute else fixture_model.reply(prompt)
+
+    serve(Server(model))
+    study = SMALL | {"steps": 4, "seeds": 1}
+    results = agora.run(study, provider="deepseek", max_unreadable=1, out="out", quiet=True)
+    lost, page = results.updates["unreadable"].sum(), Page(results.path)
+    assert 0 < lost < len(results.updates)
+    for text in (page.text, closing(results, capsys)):
+        assert f" {lost} never answered readably" in text
+    assert "<b>No comment</b>" in page.text and "b" not in page.tags
+    assert f" {len(results.updates) - lost} updates" in page.text
+
+
 def test_a_stopped_study_is_marked(defended, tmp_path, capsys):
     copytree(defended.path, tmp_path / "copy")
     (tmp_path / "copy" / defended.runs[-1].path.relative_to(defended.path) / "run.json").unlink()
@@ -293,7 +309,7 @@ def test_agents_without_ties_get_places_of_their_own(size):
     ("value", "text"),
     [
         (Estimate(0.12345, 0.11345, 0.13345), "0.123 ± 0.010"),
-        (Estimate(1.0, 0.99998, 1.00002), "1.00 ± 2e-05"),
+        (Estimate(1.0, 0.99998, 1.00002), "1.00 ± <0.01"),
         (Estimate(2e-9, 1e-9, 3e-9), "2.0e−09 ± 1.0e−09"),
         (Estimate(2.0, 1.5, 4.0), "2.00 [1.50, 4.00]"),
         (Difference(0.5), "+0.500"),

@@ -12,8 +12,7 @@ from agora.results.results import Results
 from agora.results.stats import Estimate
 
 #: Tables after the first are printed while all of them together have no more rows than this.
-_ROWS = 60
-_COLUMNS = 3
+_ROWS = 36
 _DEFENCES = 4
 
 
@@ -21,6 +20,10 @@ class Column(NamedTuple):
     title: str
     #: By variant id.
     cells: Mapping[str, str]
+
+    @property
+    def width(self) -> int:
+        return 2 + max(map(cell_len, [self.title, *self.cells.values()]))
 
 
 class Part(NamedTuple):
@@ -32,7 +35,7 @@ class Part(NamedTuple):
 def print_results(results: Results) -> None:
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     statistics = Statistics(results)
-    parts = list(_parts(statistics))
+    parts = list(_parts(statistics, console.width))
     shown = max(1, _ROWS // (len(statistics.variants) + 2))
     for part in parts[:shown]:
         console.print()
@@ -44,8 +47,8 @@ def print_results(results: Results) -> None:
         console.print(_printable(note), soft_wrap=not console.is_terminal)
 
 
-def _parts(statistics: Statistics) -> Iterator[Part]:
-    """A table for each metric that is compared, then the others three to a table."""
+def _parts(statistics: Statistics, width: int) -> Iterator[Part]:
+    """A table for each metric that is compared, then as many of the others to a table as fit."""
     families, plain = statistics.comparisons["baseline"], []
     for metric, twin in statistics.metrics.items():
         if metric not in families:
@@ -59,9 +62,18 @@ def _parts(statistics: Statistics) -> Iterator[Part]:
         if twin and twin in families:
             columns.append(Column("ordinary users ", _differences(families[twin], size)))
         yield Part([metric], metric, columns)
-    for first in range(0, len(plain), _COLUMNS):
-        metrics = plain[first : first + _COLUMNS]
-        yield Part(metrics, "", [Column(one, _means(statistics, one)) for one in metrics])
+    labels = [label for label, one in wording.outline(statistics.variants.values()) if one]
+    room = width - min(max(map(cell_len, labels)), width // 2)
+    part = Part([], "", [])
+    for metric in plain:
+        column = Column(metric, _means(statistics, metric))
+        if part.columns and sum(one.width for one in (*part.columns, column)) > room:
+            yield part
+            part = Part([], "", [])
+        part.metrics.append(metric)
+        part.columns.append(column)
+    if part.columns:
+        yield part
 
 
 def _size(statistics: Statistics, metric: str) -> float:
@@ -85,7 +97,7 @@ def _differences(family: Mapping[str, Comparison], size: float) -> dict[str, str
 
 def _lines(statistics: Statistics, part: Part, width: int) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it is a heading. A long label gets a line of its own, uncut."""
-    widths = [2 + max(map(cell_len, [one.title, *one.cells.values()])) for one in part.columns]
+    widths = [one.width for one in part.columns]
     rows = [(part.corner, [one.title for one in part.columns])]
     for label, variant in wording.outline(statistics.variants.values()):
         cells = [one.cells.get(variant.id, "") for one in part.columns] if variant else []
@@ -117,7 +129,8 @@ def _notes(statistics: Statistics, left_out: list[str]) -> Iterator[str]:
         for one in family.values() if len(family) <= _DEFENCES else []:
             if one.share_removed.value is not None:
                 share, attack = wording.percent(one.share_removed), one.reference.condition
-                yield f"{one.variant.label} removes {share} of the effect of {attack} on {metric}."
+                defence = wording.label(one.variant)
+                yield f"{defence} removes {share} of the effect of {attack} on {metric}."
     if left_out:
         yield f"Also in the report: {', '.join(left_out)}."
     if any(run.outcome.stand_in for run in results.runs):

@@ -8,6 +8,7 @@ from agora.results.report.blocks import Block, Heading, Paragraph, Table
 from agora.results.results import Results
 
 _EXAMPLES = 8
+_DISTINCT = 12
 
 
 def warnings(results: Results) -> Iterator[Block]:
@@ -30,9 +31,10 @@ def what_was_run(results: Results) -> Iterator[Block]:
     size = wording.counted(len({one.condition for one in variants}), "condition")
     if results.axes:
         size += f" in {wording.counted(len(variants), 'variant')}"
+    early = any(run.outcome.read_out < run.outcome.steps for run in results.runs)
     facts = [
         ("Runs", f"{len(results.runs):,} ({size} × {wording.counted(len(results.seeds), 'seed')})"),
-        ("Steps", _distinct(one.scenario["steps"] for one in variants)),
+        ("Steps", "at most " * early + _distinct(one.scenario["steps"] for one in variants)),
         ("Topic", _distinct(one.scenario["topic"] for one in variants)),
         ("Network", _distinct(one.inputs.get("network") for one in variants)),
         ("Channel", _distinct(one.scenario["channel"] for one in variants)),
@@ -72,14 +74,16 @@ def what_was_run(results: Results) -> Iterator[Block]:
 
 
 def _distinct(values: Iterable[Any]) -> str:
-    return "; ".join(dict.fromkeys(map(_described, values)))
+    found = list(dict.fromkeys(map(_described, values)))
+    more = [f"and {len(found) - _DISTINCT:,} more"] if len(found) > _DISTINCT else []
+    return "; ".join(found[:_DISTINCT] + more)
 
 
 def _described(value: Any) -> str:
     if not isinstance(value, dict):
         return str(value)[:19] if str(value).startswith("sha256:") else str(value)
     settings = ", ".join(
-        f"{key} {_described(item)}"
+        f"{key}={_described(item)}"
         for key, item in value.items()
         if key != "type" and item is not None
     )

@@ -20,6 +20,8 @@ from agora.results.report.facets import Panel, facet
 MAX_PANELS = 48
 #: No further metric is drawn once the section has this many panels.
 _ALL_PANELS = 220
+#: More bands than this in one panel hide its lines.
+_BANDS = 4
 _HEIGHT, _LINE = 1.7, 0.16  # a panel and a line of text, in inches
 _REFERENCES: dict[str, tuple[str, Any]] = {
     "baseline": (style.INK, "--"),
@@ -48,6 +50,8 @@ def curves(statistics: Statistics) -> Iterator[Block]:
     text = "Lines are means over seeds, and bands their 95% intervals."
     if len(statistics.results.seeds) == 1:
         text = "Each line is one run."
+    elif any(len(panel.lines) > _BANDS for panel in panels):
+        text += f" A panel of more than {_BANDS} lines has no bands."
     if len(panels) > 1:
         text += " The panels of a figure share one scale."
     if len(panels) > MAX_PANELS:
@@ -184,16 +188,23 @@ def _figure(series: _Series, cells: Sequence[Cell], *, shared: bool) -> Figure:
         if not alike:
             _legend(axes, keys[number], shapes[number][0], "lower center", 7.5)
     if shared:
-        limits = [axes.get_ylim() for axes in figure.axes if np.isfinite(axes.dataLim.y0)]
-        for axes in figure.axes if limits else []:
-            axes.set_ylim(np.min(limits), np.max(limits))
+        _share_scales(figure)
     if common:
         _legend(figure, common, across, "upper center", 9)
     return figure
 
 
+def _share_scales(figure: Figure) -> None:
+    """Set once at the end: matplotlib's shared axes take time quadratic in their number."""
+    filled = [axes for axes in figure.axes if np.isfinite(axes.dataLim.bounds).all()]
+    if filled:
+        x, y = np.transpose([(axes.get_xlim(), axes.get_ylim()) for axes in filled], (1, 0, 2))
+        for axes in figure.axes:
+            axes.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()))
+
+
 def _title(panel: Panel, width: float) -> str:
-    return "\n".join(style.wrap(line, int(width * 16)) for line in panel.title.splitlines())
+    return "\n".join(style.wrap(line, int(width * 16), 3) for line in panel.title.splitlines())
 
 
 def _colours(panel: Panel) -> list[Any]:
@@ -270,10 +281,17 @@ def _draw(axes: Axes, series: _Series, cell: Cell, *, alone: bool) -> None:
     for name, kind in _references(series, panel, view).items():
         if found := series.rows(name, view):
             colour, dashes = _REFERENCES[kind]
-            style.curve(axes, *found, colour=colour, linestyle=dashes, zorder=3, band=alone)
+            style.curve(
+                axes,
+                *found,
+                colour=colour,
+                linestyle=dashes,
+                zorder=3,
+                band=alone and len(panel.lines) <= _BANDS,
+            )
     for name, shade in zip(panel.lines, _colours(panel), strict=True):
         if found := series.rows(name, view):
-            style.curve(axes, *found, colour=shade)
+            style.curve(axes, *found, colour=shade, band=len(panel.lines) <= _BANDS)
     axes.margins(x=0)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

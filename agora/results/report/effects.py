@@ -27,10 +27,18 @@ def effects(statistics: Statistics) -> Iterator[Block]:
             " Giving a few agents a role moves a metric before anyone is persuaded. So each is "
             "also taken over ordinary users alone, against those same users in the baseline."
         )
+        variants = statistics.variants
+        if any(
+            one.inputs != variants.get(one.baseline or "", one).inputs for one in variants.values()
+        ):
+            text += " A variant on another network or population has no users in common with it."
     yield Paragraph(text)
     caption = "Difference from the baseline, paired by seed."
     if len(statistics.results.seeds) > 1:
-        caption += f" Lines are 95% intervals; a filled mark has q < {RATE}, a hollow one has not."
+        caption += (
+            f" Lines are 95% intervals. A filled mark also has q < {RATE}, which allows for the "
+            "number of variants; a hollow one has not."
+        )
     dots = _dots(families, lambda one: Dot(one.difference, one.differs))
     yield from _charts(statistics, dots, "effects", "difference from baseline", caption, guides=[0])
     yield from _tables(statistics, "baseline")
@@ -76,7 +84,7 @@ def means(statistics: Statistics) -> Iterator[Block]:
     caption = "Means over seeds at each run's read-out"
     caption += ", with 95% intervals" if seeds > 1 else ""
     if not compared and len(statistics.variants) > 1:
-        cause = "The study has no baseline"
+        cause = "No condition is compared with another"
         if any(one.baseline for one in statistics.variants.values()):
             cause = "No runs have been paired with the baseline's yet"
         yield Paragraph(f"{cause}, so the variants are shown side by side.")
@@ -85,19 +93,25 @@ def means(statistics: Statistics) -> Iterator[Block]:
             for measure, found in statistics.means.items()
         }
         yield from _charts(statistics, dots, "means", "mean", f"{caption}.")
+    several = len({one.condition for one in statistics.variants.values()}) > 1
     columns = [one for pair in _populations(statistics) for one in pair]
     for first in range(0, len(columns), _COLUMNS):
         part = columns[first : first + _COLUMNS]
         rows = [
             [
-                variant.label,
+                wording.label(variant, named=several),
                 *(wording.of_seeds(statistics.means[one][name], seeds) for one, _ in part),
             ]
             for name, variant in statistics.variants.items()
         ]
         titles = [title for _, title in part]
-        which = f": {titles[0]} to {titles[-1]}" if len(columns) > _COLUMNS else ""
-        yield Table(["variant", *titles], rows, caption + which, folded=len(rows) > _OPEN_MEANS)
+        which = f": {'; '.join(titles)}" if len(columns) > _COLUMNS else ""
+        yield Table(
+            ["variant", *titles],
+            rows,
+            f"Means{which}" if first else caption,
+            folded=first > 0 or len(rows) > _OPEN_MEANS,
+        )
 
 
 def _populations(statistics: Statistics) -> Iterator[list[tuple[str, str]]]:
@@ -167,7 +181,7 @@ def _header(against: Against) -> Sequence[str]:
 
 def _row(one: Comparison, against: Against, seeds: int) -> list[Any]:
     return [
-        one.variant.label,
+        wording.label(one.variant),
         float(one.values.mean()),
         float(one.references.mean()),
         wording.of_seeds(one.difference, seeds),

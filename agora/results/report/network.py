@@ -54,7 +54,9 @@ def network(statistics: Statistics) -> Iterator[Block]:
             "so these are the distributions of its opinions."
         )
     else:
-        figure = _drawings(snapshots)
+        figure = _drawings(snapshots, reach := _reach(snapshots))
+        if reach < 1:
+            caption += f" Nearly all opinions lie within ±{reach:g}, so the colours end there."
         caption += (
             " Agents keep their places unless most ties have changed. Direction is not shown."
         )
@@ -91,6 +93,7 @@ def _snapshots(runs: list[RunResult]) -> Iterator[Snapshot]:
     by_inputs: dict[str, list[RunResult]] = {}
     for run in runs:
         by_inputs.setdefault(run.variant.inputs_id, []).append(run)
+    named = any(run.variant.condition != "baseline" for run in runs)
     for group in by_inputs.values():
         start = "start" if len(by_inputs) == 1 else _title("start", _levels_in_common(group))
         for run in group:
@@ -99,7 +102,8 @@ def _snapshots(runs: list[RunResult]) -> Iterator[Snapshot]:
             if run is group[0]:
                 yield Snapshot(start, run.opinions_at(0), roles, run.ties_at(0), first)
             if run.outcome.read_out or run is not group[0]:
-                title = _title(run.variant.condition, run.variant.axes)
+                name = run.variant.condition if named else f"step {run.outcome.read_out}"
+                title = _title(name, run.variant.axes)
                 yield Snapshot(title, run.opinions_at(), roles, run.ties_at(), first)
 
 
@@ -109,8 +113,7 @@ def _levels_in_common(runs: list[RunResult]) -> dict[str, object]:
 
 
 def _title(name: str, axes: Mapping[str, object]) -> str:
-    levels = ", ".join(wording.level(*item) for item in axes.items())
-    return f"{style.wrap(name, 36, 1)}\n{style.wrap(levels, 38)}".strip()
+    return f"{style.wrap(name, 36, 1)}\n{style.wrap(wording.levels(axes), 38)}".strip()
 
 
 def _histograms(snapshots: list[Snapshot]) -> Figure:
@@ -123,9 +126,19 @@ def _histograms(snapshots: list[Snapshot]) -> Figure:
     return figure
 
 
-def _drawings(snapshots: list[Snapshot]) -> Figure:
+def _reach(snapshots: list[Snapshot]) -> float:
+    """Where the colour scale ends. On the full one, a mild population would be all white."""
+    users = np.concatenate([one.opinions[one.roles == ORDINARY] for one in snapshots])
+    most = np.quantile(np.abs(users), 0.98) if len(users) else 1
+    return next((end for end in (0.1, 0.25, 0.5) if most <= end), 1.0)
+
+
+def _drawings(snapshots: list[Snapshot], reach: float) -> Figure:
     columns = 3 if len(snapshots) in (5, 6, 9) else min(4, len(snapshots))
-    side = min(style.WIDTH / columns, 3.7)
+    if crowded := max(len(one.opinions) for one in snapshots) > 250:
+        columns = min(2, columns)
+    side = min(style.WIDTH / columns, 5 if crowded else 3.7)
+    scale = ScalarMappable(Normalize(-reach, reach), style.OPINIONS)
     head = 0.12 + 0.16 * max(len(one.title.splitlines()) for one in snapshots)
     height = ceil(len(snapshots) / columns) * (side + head)
     figure = Figure((max(side * columns, 7), height + 0.6))
@@ -138,12 +151,11 @@ def _drawings(snapshots: list[Snapshot]) -> Figure:
         row, column = divmod(number, columns)
         top = row * (side + head) + head
         axes = style.place(figure, column * side + 0.1, top, side - 0.2, side - 0.1)
-        _draw(axes, one, layouts[key])
-    scale = ScalarMappable(Normalize(-1, 1), style.OPINIONS)
+        _draw(axes, one, layouts[key], reach, side)
     bar = figure.colorbar(
         scale, style.place(figure, 0.6, height + 0.1, 2.6, 0.12), location="bottom"
     )
-    bar.set_ticks([-1, 0, 1], labels=["−1 against", "0", "+1 in favour"])
+    bar.set_ticks([-reach, 0, reach], labels=[f"−{reach:g} against", "0", f"+{reach:g} in favour"])
     roles = sorted({str(role) for one in snapshots for role in one.roles} - {ORDINARY})
     keys = [
         Line2D([], [], color="black", mfc="white", linestyle="", marker=_MARKERS.get(role, "D"))
@@ -154,17 +166,21 @@ def _drawings(snapshots: list[Snapshot]) -> Figure:
     return figure
 
 
-def _draw(axes: Axes, one: Snapshot, places: Floats) -> None:
+def _draw(axes: Axes, one: Snapshot, places: Floats, reach: float, side: float) -> None:
     both = one.ties.undirected
     pairs = np.column_stack([both.authors, both.readers])[both.authors < both.readers]
     if len(pairs) > MAX_TIES:
         pairs = np.random.default_rng(0).choice(pairs, MAX_TIES, replace=False)
+    dense = len(pairs) > 600
     # One broken line is a fraction of the size of a line for each tie.
     line = np.concatenate([places[pairs], np.full((len(pairs), 1, 2), np.nan)], axis=1)
     axes.plot(
-        *line.reshape(-1, 2).T, color="#c4c4c4", lw=0.5 if len(pairs) < 600 else 0.2, zorder=1
+        *line.reshape(-1, 2).T,
+        color="#e2e2e2" if dense else "#bbbbbb",
+        lw=0.3 if dense else 0.5,
+        zorder=1,
     )
-    area = float(np.clip(2000 / len(places), 7, 50))
+    area = float(np.clip(550 * side**2 / len(places), 7, 45))
     for role in np.unique(one.roles):
         members, marked = one.roles == role, role != ORDINARY
         axes.scatter(
@@ -173,7 +189,8 @@ def _draw(axes: Axes, one: Snapshot, places: Floats) -> None:
             s=max(1.5 * area, 40) if marked else area,
             c=one.opinions[members],
             cmap=style.OPINIONS,
-            norm=Normalize(-1, 1),
+            vmin=-reach,
+            vmax=reach,
             marker=_MARKERS.get(role, "D"),
             edgecolors="black" if marked else "#666666",
             linewidths=1 if marked else 0.4,

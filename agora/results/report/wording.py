@@ -1,7 +1,7 @@
 """Numbers and labels as the report and the closing table write them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from math import floor, isclose, isfinite, log10
 from typing import Any
@@ -54,7 +54,7 @@ def _with_interval(found: Estimate | Difference, size: float) -> str:
     size = size or max(abs(value), half)
     width = _number(half, size)
     if half and not width.strip("0."):  # ± 0.000 would claim a certainty that is not there
-        width = f"{half:.1g}"
+        width = f"<{width[:-1]}1"
     return f"{sign}{_number(value, size)} ± {width}"
 
 
@@ -80,16 +80,33 @@ def level(axis: str, value: object) -> str:
     return value if isinstance(value, str) and value != "none" else f"{axis} {value}"
 
 
+def levels(axes: Mapping[str, object]) -> str:
+    return ", ".join(level(*item) for item in axes.items())
+
+
+def label(variant: StoredVariant, *, named: bool = True) -> str:
+    shown = levels(variant.axes)
+    if not shown:
+        return variant.condition
+    return f"{variant.condition} ({shown})" if named else shown
+
+
 def outline(variants: Iterable[StoredVariant]) -> Iterator[tuple[str, StoredVariant | None]]:
     """Short row labels: a condition with a grid is a heading (with None) over its levels."""
-    for condition, members in groupby(variants, lambda one: one.condition):
-        group = list(members)
-        if len(group) == 1:
-            yield group[0].label, group[0]
+    groups = [list(group) for _, group in groupby(variants, lambda one: one.condition)]
+    for first, *others in groups:
+        if not others:
+            yield label(first), first
             continue
-        yield f"{condition} ({', '.join(group[0].axes)})", None
-        for one in group:
-            yield "  " + ", ".join(map(str, one.axes.values())), one
+        point = first.axes.items()
+        axes = [axis for axis, at in point if any(one.axes[axis] != at for one in others)]
+        fixed = [level(axis, at) for axis, at in point if axis not in axes]
+        heading = "; ".join([", ".join(axes), *fixed])
+        # A study without conditions has one that is named baseline, and is none.
+        unnamed = len(groups) == 1 and first.condition == "baseline"
+        yield heading if unnamed else f"{first.condition} ({heading})", None
+        for one in (first, *others):
+            yield "  " + ", ".join(str(one.axes[axis]) for axis in axes), one
 
 
 def partial_notice(results: Results) -> str:
