@@ -39,7 +39,7 @@ def effects(statistics: Statistics) -> Iterator[Block]:
             f" Lines are 95% intervals. A filled mark also has q < {RATE}, which allows for the "
             "number of variants; a hollow one has not."
         )
-    dots = _dots(families, lambda one: Dot(one.difference, one.differs))
+    dots = _dots(families, lambda one: Dot(one.difference, one.differs or one.q is None))
     yield from _charts(statistics, dots, "effects", "difference from baseline", caption, guides=[0])
     yield from _tables(statistics, "baseline")
     yield Paragraph(

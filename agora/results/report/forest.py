@@ -54,7 +54,9 @@ def forest(
         axes.set_title(style.wrap(title, int(width * 11), 1), pad=20 if tall else 6, weight="bold")
         axes.spines["left"].set_visible(False)
         axes.tick_params(top=tall, labeltop=tall)
-        axes.xaxis.set_major_locator(MaxNLocator(max(2, int(width * 1.6)), steps=[1, 2, 2.5, 5]))
+        axes.xaxis.set_major_locator(
+            MaxNLocator(min(6, max(2, int(width * 1.6))), steps=[1, 2, 2.5, 5])
+        )
         axes.grid(axis="x", color="#e0e0e0", linewidth=0.6)
         axes.set_axisbelow(True)
         for guide in guides:

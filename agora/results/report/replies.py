@@ -18,8 +18,8 @@ _ENOUGH = 200_000
 def replies(results: Results) -> Iterator[Block]:
     by_model: dict[str, list[RunResult]] = {}
     for run in sorted(results.runs, key=lambda run: run.seed):
-        if run.outcome.models:
-            name = ", ".join(dict.fromkeys(served.model for served in run.outcome.models))
+        # A prompt that a service turned away was answered by no model.
+        if name := ", ".join(sorted({served.model for served in run.outcome.models} - {""})):
             by_model.setdefault(name, []).append(run)
     if by_model:
         yield Heading("What the model did")

@@ -36,6 +36,7 @@ WIDTH = 11.0
 
 _THEME: dict[Any, Any] = {
     "axes.edgecolor": GREY,
+    "axes.formatter.limits": (-3, 6),
     "axes.formatter.useoffset": False,
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
