@@ -47,6 +47,9 @@ from .inputs.networks import read_graph as read_graph
 from .inputs.subsample import subsample as subsample
 from .inputs.tables import read_table as read_table
 from .llm.batching import Batcher as Batcher
+from .llm.upkeep import cache_contents as cache_contents
+from .llm.upkeep import cache_import as cache_import
+from .llm.upkeep import cache_prune as cache_prune
 from .protocols import Agent as Agent
 from .protocols import Channel as Channel
 from .protocols import Context as Context

@@ -12,7 +12,7 @@ def estimate(**settings: Any) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from agora.runner.display import dollars
+    from agora.llm.tally import dollars
 
     found = agora.estimate(**settings)
     console = Console(markup=False, emoji=False, highlight=False)

@@ -7,6 +7,10 @@ from pydantic import BaseModel
 from agora.llm.recording import Record
 
 
+def dollars(cost: float) -> str:
+    return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
+
+
 @dataclass
 class Tally:
     """What this process has done so far."""

@@ -89,7 +89,10 @@ def compiled(source: str) -> Template:
                 raise StudyError(f"The template is refused at line {node.lineno}: {objection}.")
             if isinstance(node, nodes.Assign):
                 node.node = nodes.Filter(node.node, "_", [], [], None, None, lineno=node.lineno)
-        return _ENVIRONMENT.from_string(tree.set_environment(_ENVIRONMENT))  # type: ignore[arg-type]
+        tree.set_environment(_ENVIRONMENT)
+        template = _ENVIRONMENT.from_string(tree)
+        template.globals = {}  # Jinja would copy its empty ChainMap for every prompt
+        return template
     except TemplateSyntaxError as error:
         raise StudyError(f"The template is wrong at line {error.lineno}: {error}") from error
     except (RecursionError, SyntaxError) as error:

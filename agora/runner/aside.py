@@ -10,11 +10,12 @@ from agora.errors import CostError
 from agora.llm.asker import Asker, Unrecorded
 from agora.llm.options import Options
 from agora.llm.pool import Pool
+from agora.llm.tally import dollars
 from agora.llm.templates import Templates
 from agora.protocols import Provider
 from agora.runner.background import run_to_end
 from agora.runner.consent import no_cap_holds
-from agora.runner.display import Display, dollars
+from agora.runner.display import Display
 from agora.runner.runs import Progress
 from agora.study.scenario import Scenario
 

@@ -34,7 +34,14 @@ from agora.study.scenario import RunSettings
 from agora.study.study import Run, Study, digest
 
 STAND_IN = "No provider was named, so numeric agents stand in for language agents."
-_DERIVED = ("summary*.csv", "metrics*.csv", "means*.csv", "comparisons*.csv", "report.html")
+_DERIVED = (
+    "summary*.csv",
+    "metrics*.csv",
+    "means*.csv",
+    "comparisons*.csv",
+    "report.html",
+    "paired.parquet",
+)
 _LIBRARIES = ("agora-lab", "litellm", "networkit", "numpy", "scipy")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from agora.errors import CostError
 from agora.llm.options import Options
-from agora.runner.display import dollars
+from agora.llm.tally import dollars
 from agora.runner.estimate import Estimate
 
 ASK_ABOVE = 5.0

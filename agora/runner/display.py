@@ -12,14 +12,11 @@ from rich.table import Table
 from rich.text import Text
 
 from agora.llm.pool import Pool
+from agora.llm.tally import dollars
 from agora.runner.runs import Progress
 
 # Where there is no terminal (a cluster's log, say), a line this often, in seconds.
 _LOG_EVERY = 30
-
-
-def dollars(cost: float) -> str:
-    return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
 
 
 class Display:
