@@ -1,3 +1,4 @@
+from . import testing as testing
 from .api import copy_study as copy_study
 from .api import estimate as estimate
 from .api import load as load
@@ -41,6 +42,8 @@ from .errors import StudyError as StudyError
 from .errors import TransientError as TransientError
 from .errors import UnreadableError as UnreadableError
 from .errors import suggest as suggest
+from .extending.catalogue import plugins as plugins
+from .extending.new import new_plugin as new_plugin
 from .fitness.check import check as check
 from .inputs.networks import Direction as Direction
 from .inputs.networks import read_graph as read_graph

@@ -269,6 +269,11 @@ class Network(Plugin):
     def build(self, rng: Random) -> Graph:
         raise NotImplementedError
 
+    @classmethod
+    def _settings_named(cls, name: str) -> dict[str, Any]:
+        is_file = "." in name and name not in registry.names(cls.protocol)
+        return {"type": "file", "path": name} if is_file else {"type": name}
+
 
 class Distribution(Plugin):
     """Which opinion, stubbornness or activeness does each agent start with?"""

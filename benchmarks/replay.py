@@ -22,8 +22,9 @@ def main():
             ).manifest.replies
             seconds = min(common.timed("replay", out) for _ in range(3))
             print(
-                f"{3 * seeds:2} runs, {calls:7,} replies: {seconds:5.2f} s, {calls / seconds:6,.0f} "
-                f"a second (15,000: {common.verdict(calls / seconds >= 15_000)})"
+                f"{3 * seeds:2} runs, {calls:7,} replies: {seconds:5.2f} s, "
+                f"{calls / seconds:6,.0f} a second "
+                f"(15,000: {common.verdict(calls / seconds >= 15_000)})"
             )
 
 

@@ -54,7 +54,8 @@ def main():
                 *common.network(options),
             )
             results = agora.load(folder / condition)
-            line = f"{condition:31} {results.manifest.calls:6} calls {seconds:6.1f} s {floor / seconds:4.1f}x stepwise"
+            line = f"{condition:31} {results.manifest.calls:6} calls {seconds:6.1f} s"
+            line += f" {floor / seconds:4.1f}x stepwise"
             if condition in ("baseline", "attack"):
                 ratio = seconds / (critical_path(results.runs[0]) * LATENCY)
                 line += (

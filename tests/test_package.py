@@ -48,7 +48,8 @@ def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     for folder, name in (("agora", "agora"), ("plugins", "agora_plugins")):
         for path in (ROOT / folder).rglob("__init__.py"):
-            assert ".".join([name, *path.parent.relative_to(ROOT / folder).parts]) in listed
+            parts = path.parent.relative_to(ROOT / folder).parts
+            assert (".".join([name, *parts]) in listed) != ("example" in parts)
 
 
 def test_the_lock_has_hashes_and_no_address():

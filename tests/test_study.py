@@ -86,6 +86,20 @@ def test_a_grid_over_networks_providers_and_prompt_files():
     assert agora.replay("run", quiet=True).complete
 
 
+def test_an_axis_of_opinion_columns_fits_the_table():
+    levels = {name: {"topic": name, "population.column": name} for name in ("tea", "coffee")}
+    study = {"grid": {"topic": levels}, "steps": 0, "seeds": 1}
+    for column in ("tea", "opinion"):
+        rows = "".join(f"{n},{n / 10 - 0.5}\n" for n in range(10))
+        Path(f"{column}.csv").write_text(f"id,{column}\n{rows}")
+    assert run(study, agents="tea.csv").summary["topic"].tolist() == ["tea"]
+    assert run(study, agents="opinion.csv").axes == []
+    with pytest.raises(agora.StudyError, match="--topic"):
+        run(study, agents="opinion.csv", provider=Scripted())
+    (one,) = run(study, agents="opinion.csv", provider=Scripted(), topic="tea").runs
+    assert (one.variant.scenario["topic"], one.opinions_at().min()) == ("tea", -0.5)
+
+
 def test_naming_a_graph_replaces_an_axis_of_graphs():
     Path("edges.txt").write_text("a b\nb c\n")
     grid = {"topology": {"ba": {"network": "barabasi-albert"}, "ws": {"network": "watts-strogatz"}}}
@@ -120,6 +134,8 @@ def test_naming_a_graph_replaces_an_axis_of_graphs():
         ("steps: 1\nsteps: 2", "line 2 repeats the key 'steps'"),
         ("steps: 1\n  seeds: [", "bad.yaml, line 2"),
         ("seeds: 0", "seeds: .* not 0"),
+        ("agents: a.csv", "--agents is `population.file`"),
+        ("network: gone.csv", "no file .*gone.csv"),
         ("- a", "mapping of settings"),
         ("seeds: 100000\ngrid: {topic: [a, b]}", "limit of 100,000 runs"),
     ],
@@ -207,6 +223,15 @@ def test_another_study_is_refused_and_nothing_is_touched(change, message):
     with pytest.raises(agora.FolderError, match=message):
         run("demo", **options | change)
     assert before == {path: path.read_bytes() for path in Path("run").rglob("*") if path.is_file()}
+
+
+def test_extending_a_folder_keeps_the_users_own_files():
+    agora.run("demo", steps=2, seeds=1, out="run", quiet=True)
+    own = {Path("run/summary_notes.csv"), Path("run/figures/mine.svg")}
+    for path in own:
+        path.write_text("mine")
+    run("demo", steps=3, seeds=1, out="run")
+    assert {*Path("run/figures").iterdir(), *Path("run").glob("summary_*")} == own
 
 
 def test_a_folder_with_other_files_is_refused():

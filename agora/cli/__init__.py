@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agora.cli import cache, check, estimate, graph, pack, replay, report, run, studies
+from agora.cli import cache, check, estimate, graph, pack, plugins, replay, report, run, studies
 from agora.cli.installed import WithInstalledCommands
 from agora.errors import AgoraError
 
@@ -26,6 +26,7 @@ app.command()(pack.pack)
 app.command()(check.check)
 app.command()(graph.graph)
 app.command()(studies.studies)
+app.add_typer(plugins.app, name="plugins")
 app.add_typer(cache.app, name="cache")
 
 

@@ -35,7 +35,11 @@ class Log(Protocol):
 
 
 def measure(label: str, metric: Metric, view: View, seed: int) -> Mapping[str, float]:
-    return metric.measure(view, Random(seed, label, "measure", view.step))
+    found = metric.measure(view, Random(seed, label, "measure", view.step))
+    try:
+        return {name: float(value) for name, value in found.items()}
+    except (AttributeError, TypeError, ValueError) as error:
+        raise PluginError(f"The metric '{label}' must return {{name: number}}.") from error
 
 
 def bounded(opinions: Floats) -> Floats:

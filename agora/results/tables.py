@@ -87,5 +87,5 @@ class _Reference:
             for label, metric in self._metrics.items():
                 if metric.over_ordinary:
                     for name, value in measure(label, metric, view, self._run.seed).items():
-                        values[name + ORDINARY_SUFFIX] = None if np.isnan(value) else float(value)
+                        values[name + ORDINARY_SUFFIX] = None if np.isnan(value) else value
         return values

@@ -1,7 +1,7 @@
 """A study from its first check to its report, in a folder that this process holds."""
 
 import platform
-import shutil
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -34,14 +34,7 @@ from agora.study.scenario import RunSettings
 from agora.study.study import Run, Study, digest
 
 STAND_IN = "No provider was named, so numeric agents stand in for language agents."
-_DERIVED = (
-    "summary*.csv",
-    "metrics*.csv",
-    "means*.csv",
-    "comparisons*.csv",
-    "report.html",
-    "paired.parquet",
-)
+_TABLES = ("summary", "metrics", "means", "comparisons")
 _LIBRARIES = ("agora-lab", "litellm", "networkit", "numpy", "scipy")
 
 
@@ -54,6 +47,12 @@ class Conductor:
         ]
         self._starts = Starts()
         self._notes = list(study.notes)
+        # Finished runs keep the versions that made them.
+        self._versions = folder.manifest().versions if self._finished else {}
+        for name, now in _versions(study).items() if self.pending else []:
+            self._versions[name] = ", ".join(
+                dict.fromkeys([*self._versions.get(name, now).split(", "), now])
+            )
         self._first_starts: dict[str, Start] = {}
 
     def start_of(self, run: Run) -> Start:
@@ -83,9 +82,9 @@ class Conductor:
         for note in self._notes:
             self.display.note(note)
 
-    def estimate(self, net: bool = True, **more: int) -> Estimate:
+    def estimate(self, net: bool = True, effort: int = 60_000) -> Estimate:
         what = self.study, self.pending, self.start_of, self.folder, self.options
-        return estimate(*what, net=net, **more)
+        return estimate(*what, net=net, effort=effort)
 
     def _seeds_at_once(self, pool: Pool) -> int | None:
         prices = (provider.price() for provider in self._providers())
@@ -134,10 +133,14 @@ class Conductor:
         self._starts, self._first_starts = Starts(), {}  # a large network's memory, given back
 
     def _clear_derived(self) -> None:
-        for pattern in _DERIVED:
-            for path in self.folder.path.glob(pattern):
-                path.unlink()
-        shutil.rmtree(self.folder.path / "figures", ignore_errors=True)
+        """By exact name, since users keep tables and figures of their own here too."""
+        folder, report = self.folder, self.folder.path / "report.html"
+        page = report.read_bytes() if report.exists() else b""
+        names = [name.decode() for name in re.findall(rb">(figures/[\w-]+\.svg)<", page)]
+        paths = [folder.path / name for name in (*names, "paired.parquet", report.name)]
+        paths += [folder.table(name, complete=whole) for name in _TABLES for whole in (True, False)]
+        for path in paths:
+            path.unlink(missing_ok=True)
 
     def _finish(self, outcomes: list[Outcome], complete: bool, report: bool) -> Results:
         # The manifest says "complete" only once all else is in place.
@@ -161,7 +164,7 @@ class Conductor:
             name=study.name,
             description=study.description,
             notes=self._notes,
-            versions=_versions(study),
+            versions=self._versions,
             models=sorted({one for outcome in outcomes for one in outcome.models}, key=str),
             seeds=study.seeds,
             analysis=study.analysis,

@@ -56,8 +56,8 @@ def estimate(
     folder: Folder,
     options: Options,
     *,
-    net: bool = True,
-    effort: int = 60_000,
+    net: bool,
+    effort: int,
 ) -> Estimate:
     """`effort` is about how many replies to make up; `net` is whether to look for stored ones."""
     lenient = options.model_copy(update={"max_unreadable": 1})

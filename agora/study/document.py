@@ -12,6 +12,12 @@ from agora.study.scenario import RunSettings
 S = TypeVar("S", bound=Settings)
 
 MAX_RUNS = 100_000
+_OPTIONS = {
+    "graph": "network",
+    "direction": "network.direction",
+    "agents": "population.file",
+    "scale": "population.scale",
+}
 
 Name = Annotated[str, BeforeValidator(str), Field(min_length=1, max_length=200)]
 Seeds = (
@@ -36,7 +42,10 @@ class _WithSettings(Settings):
         known = own | RunSettings.model_fields.keys()
         for key in value:
             if (first := str(key).split(".")[0]) not in known:
-                raise ValueError(f"'{first}' is not a setting. {suggest(first, known)}")
+                hint = suggest(first, known)
+                if first in _OPTIONS:
+                    hint = f"In a study file, the option --{first} is `{_OPTIONS[first]}`."
+                raise ValueError(f"'{first}' is not a setting. {hint}")
         settings = {key: item for key, item in value.items() if key not in own}
         return validate({key: value[key] for key in own & value.keys()} | {"settings": settings})
 

@@ -1,6 +1,7 @@
 """Finds a study, folds the user's changes into it, and expands it."""
 
 from collections.abc import Mapping
+from os.path import expanduser, isfile
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from agora.core.settings import Origin, written
 from agora.errors import StudyError, suggest
 from agora.study import grid, layers, yaml
 from agora.study.changes import Changes, strings
+from agora.study.columns import fit_to_table
 from agora.study.document import Document, Preset, validate
 from agora.study.expand import expand
 from agora.study.scenario import DEFAULTS, RunSettings
@@ -52,10 +54,16 @@ def load_study(source: Source, changes: Changes) -> Study:
         document = _changed(document, document.presets[changes.preset])
     notes: list[str] = []
     fallback = document.without_provider
-    if fallback and not (layer.get("provider") or document.settings["provider"]):
+    everywhere = layer, document.settings, document.set, *_variations(document)
+    named = (k.split(".")[0] == "provider" and v for one in everywhere for k, v in one.items())
+    asks_a_model = any(named)
+    if fallback and not asks_a_model:
         document = _changed(document, fallback)
         notes += filter(None, [fallback.description])
     document = _changed(document, Preset(set=layer, only=changes.only))
+    if changes.agents and (table := changes.agents.expanduser()).is_file():
+        document, left_out = fit_to_table(document, table, asks_a_model=asks_a_model)
+        notes += left_out
 
     seeds = document.seeds
     seeds = list(range(seeds)) if isinstance(seeds, int) else sorted(set(seeds))
@@ -70,6 +78,15 @@ def load_study(source: Source, changes: Changes) -> Study:
     )
 
 
+def _variations(document: Document) -> list[layers.Layer]:
+    """What each condition and each level of an axis changes."""
+    conditions = document.conditions.values()
+    grids = document.grid, *(one.grid for one in conditions)
+    axes = [axis for one in grids for axis in one.items()]
+    levels = [layer for axis in axes for _, layer in grid.levels(*axis)]
+    return [*(one.settings for one in conditions), *levels]
+
+
 def _changed(document: Document, preset: Preset, *, fresh: bool = False) -> Document:
     """The document with each change where it belongs: on an axis, at the top, or under `set`."""
     conditions = {
@@ -80,8 +97,7 @@ def _changed(document: Document, preset: Preset, *, fresh: bool = False) -> Docu
     settings = layers.apply(DEFAULTS, document.settings) if fresh else document.settings
     last = {} if fresh else dict(document.set)
     own: dict[str, Any] = {}
-    varied: list[layers.Layer] = [one.settings for one in conditions.values()]
-    varied += [layer for one in grids for axis in one.items() for _, layer in grid.levels(*axis)]
+    varied = _variations(document)
     contested = {str(path).split(".")[0] for layer in varied for path in layer} | {"interventions"}
 
     for key, value in preset.set.items():
@@ -119,13 +135,14 @@ def _changed(document: Document, preset: Preset, *, fresh: bool = False) -> Docu
 def _as_written(document: Document, typed: set[str]) -> dict[str, Any]:
     """The document as a file would hold it. Run folders get published, so paths lose folders."""
 
+    names = {text: Path(text).name for text in typed if isfile(expanduser(text))}  # noqa: PTH111, PTH113
+
     def tidy(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: tidy(item) for key, item in value.items()}
         if isinstance(value, list):
             return [tidy(item) for item in value]
-        is_file = isinstance(value, str) and len(value) < 255 and Path(value).expanduser().is_file()
-        return Path(value).name if is_file and value in typed else value
+        return names.get(value, value) if isinstance(value, str) else value
 
     def flat(model: Any, *leave_out: str) -> dict[str, Any]:
         fields = {key: value for key, value in written(model).items() if key not in leave_out}

@@ -5,7 +5,9 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from agora import Array, Floats, Graph, Ints, Random, Selector, World
+from agora import Array, Floats, Graph, Ints, Random, Selector, StudyError, World
+
+_MOST_PATH_WORK = 50_000_000_000  # some minutes
 
 
 def _best(scores: Array, candidates: Ints, rng: Random) -> Ints:
@@ -46,6 +48,11 @@ class Degree(Selector):
 
 @lru_cache(maxsize=4)
 def betweenness(graph: Graph) -> Floats:
+    if graph.size * len(graph.ties) > _MOST_PATH_WORK:
+        raise StudyError(
+            f"Exact betweenness is limited to {_MOST_PATH_WORK:,} agents times ties. Choose the "
+            "strategy degree or community, or a smaller network (population.sample)."
+        )
     import networkit
 
     found = networkit.centrality.Betweenness(graph.ties.networkit(directed=True)).run().scores()

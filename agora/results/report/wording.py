@@ -6,19 +6,13 @@ from itertools import groupby
 from math import floor, isclose, isfinite, log10
 from typing import Any
 
+from agora.inputs.wording import counted as counted
+from agora.llm.tally import dollars
 from agora.results.manifest import Manifest, StoredVariant
 from agora.results.results import Results
 from agora.results.stats import Difference, Estimate
 
 MISSING = "–"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def dollars(cost: float) -> str:
-    return f"${cost:,.2f}" if cost >= 1 or not cost else f"${cost:.4f}"
 
 
 def cell(value: Any, size: float = 0) -> str:

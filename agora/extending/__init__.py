@@ -1,0 +1,1 @@
+"""For plugin authors: what is installed, a package to start from, and contract checks."""
