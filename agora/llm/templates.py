@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.visitor import NodeTransformer
 
 from agora import registry
 from agora.errors import StudyError, suggest
@@ -44,13 +45,33 @@ class _Environment(ImmutableSandboxedEnvironment):
 
 def _bounded(value: Any) -> Any:
     if len(str(value)) > _MAX_VARIABLE:
-        raise TemplateError(f"a variable that it sets is over {_MAX_VARIABLE:,} characters")
+        raise TemplateError(f"a value that it builds is over {_MAX_VARIABLE:,} characters")
     return value
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        raise TemplateError("it loops over a text")
+    return value
+
+
+class _Guard(NodeTransformer):
+    """Puts a check, as a filter, around whatever could grow without bound."""
+
+    def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
+        node = super().generic_visit(node)
+        if isinstance(node, nodes.For):
+            node.iter = nodes.Filter(node.iter, "_listed", [], [], None, None)
+        if isinstance(node, nodes.Concat | nodes.Add | nodes.List | nodes.Tuple):
+            grows = getattr(node, "ctx", "load") == "load"
+            return nodes.Filter(node, "_bounded", [], [], None, None) if grows else node
+        return node
 
 
 _ENVIRONMENT = _Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 _ENVIRONMENT.globals.clear()
-_ENVIRONMENT.filters = {name: _ENVIRONMENT.filters[name] for name in _FILTERS} | {"_": _bounded}
+_ENVIRONMENT.filters = {name: _ENVIRONMENT.filters[name] for name in _FILTERS}
+_ENVIRONMENT.filters |= {"_bounded": _bounded, "_listed": _listed}
 
 
 def _objection(node: nodes.Node) -> str | None:
@@ -87,16 +108,21 @@ def compiled(source: str) -> Template:
         for node in found:
             if objection := _objection(node):
                 raise StudyError(f"The template is refused at line {node.lineno}: {objection}.")
-            if isinstance(node, nodes.Assign):
-                node.node = nodes.Filter(node.node, "_", [], [], None, None, lineno=node.lineno)
-        tree.set_environment(_ENVIRONMENT)
+        assigned = {name.name for name in tree.find_all(nodes.Name) if name.ctx == "store"}
+        for loop in tree.find_all(nodes.For):
+            if not isinstance(loop.iter, nodes.Name) or loop.iter.name in assigned:
+                raise StudyError(
+                    f"The template is refused at line {loop.lineno}: a loop must go over a list "
+                    "that the template is given."
+                )
+        _Guard().visit(tree).set_lineno(1).set_environment(_ENVIRONMENT)
         template = _ENVIRONMENT.from_string(tree)
         template.globals = {}  # Jinja would copy its empty ChainMap for every prompt
         return template
     except TemplateSyntaxError as error:
         raise StudyError(f"The template is wrong at line {error.lineno}: {error}") from error
-    except (RecursionError, SyntaxError) as error:
-        raise StudyError("The template is nested too deeply.") from error
+    except (RecursionError, SyntaxError, ValueError) as error:
+        raise StudyError("The template is nested too deeply, or has too long a number.") from error
 
 
 @cache

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from agora.errors import FolderError
 
-MAX_VALUES = 2_000_000_000
+_ALWAYS_ALLOWED, _MAX_GROWTH = 256_000_000, 5_000
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -74,10 +75,30 @@ def write_parquet(path: Path, table: pa.Table) -> None:
 
 
 def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
+    """Refuses a file that would grow far beyond its size, as a stranger's might."""
     try:
-        with pq.ParquetFile(path) as file:
-            if file.metadata.num_rows * file.metadata.num_columns > MAX_VALUES:
-                raise FolderError(f"{path} is over the limit of {MAX_VALUES:,} values.")
-            return file.read(columns, use_threads=False)
+        allowed, about = (
+            max(_ALWAYS_ALLOWED, _MAX_GROWTH * path.stat().st_size),
+            pq.read_metadata(path),
+        )
+        groups = map(about.row_group, range(about.num_row_groups))
+        size = sum(8 * one.column(n).num_values for one in groups for n in range(one.num_columns))
+        schema = about.schema.to_arrow_schema()
+        texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
+        if size <= allowed:
+            # As dictionaries first, where a text that is repeated is held once.
+            with pq.ParquetFile(path, metadata=about, read_dictionary=texts) as file:
+                table = file.read(columns, use_threads=False)
+            parts = (
+                part for name in set(texts) & set(table.column_names) for part in table[name].chunks
+            )
+            for part in parts:
+                size += pc.sum(pc.binary_length(part.dictionary).take(part.indices)).as_py() or 0
+        if size > allowed:
+            raise FolderError(
+                f"{path} would grow past the limit of {_MAX_GROWTH:,} times its size."
+            )
+        plain = [schema.field(name) for name in table.column_names]
+        return table.cast(pa.schema(plain, schema.metadata)) if texts else table
     except (pa.ArrowException, OSError) as error:
         raise FolderError(f"{path} is missing or damaged: {error}") from error

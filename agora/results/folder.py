@@ -43,7 +43,8 @@ class Folder:
 
     def outcome(self, variant: str, seed: int) -> Outcome | None:
         path = self.run(variant, seed) / "run.json"
-        return read_json(Outcome, path) if path.exists() else None
+        # A power cut can leave it empty; the run is then redone from its recording.
+        return read_json(Outcome, path) if path.exists() and path.stat().st_size else None
 
     def write_outcome(self, variant: str, seed: int, outcome: Outcome) -> None:
         write_text(self.run(variant, seed) / "run.json", outcome.model_dump_json(indent=1) + "\n")
@@ -62,12 +63,10 @@ class Folder:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Hold the folder against other processes. One that stays empty is removed again."""
-        if self.started:
-            self._refuse_links()
-        elif self.path.is_file() or any(
-            not entry.name.startswith(".") for entry in self.path.glob("*")
-        ):
+        if not self.started and (self.path.is_file() or any(self.path.glob("[!.]*"))):
             raise FolderError(f"{self.path} holds other files. Choose a new or empty --out.")
+        if self.path.exists():
+            self._refuse_links()
         new = [path for path in (self.path, *self.path.parents) if not path.exists()]
         self.path.mkdir(parents=True, exist_ok=True)
         try:

@@ -1,10 +1,10 @@
 """The two JSON files of a run folder: the study's manifest, and each finished run's record."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import orjson
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from agora.core.settings import written
 from agora.errors import FolderError
@@ -68,6 +68,17 @@ class Manifest(Usage):
     seeds: list[Annotated[int, Field(ge=0)]] = Field(max_length=MAX_RUNS)
     analysis: Analysis = Analysis()
     variants: list[StoredVariant] = Field(max_length=MAX_RUNS)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        known = {None, *(variant.id for variant in self.variants)}
+        needed = {name for name, field in Scenario.model_fields.items() if field.is_required()}
+        for variant in self.variants:
+            if not known >= {variant.baseline, variant.parent} or needed - variant.scenario.keys():
+                raise ValueError(f"the variant {variant.label} lacks a part")
+        if len(self.seeds) * len(self.variants) > MAX_RUNS:
+            raise ValueError(f"it has over {MAX_RUNS:,} runs")
+        return self
 
 
 class Outcome(BaseModel):

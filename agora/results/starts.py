@@ -91,6 +91,9 @@ class StoredStarts:
                 vars(graph).update(communities=found, communities_stored=True)
             traits = [columns[key] for key in ("opinion", "stubbornness", "activeness")]
             opinions, stubbornness, activeness = (np.asarray(one, np.float64) for one in traits)
+            shares = np.concatenate(((opinions + 1) / 2, stubbornness, activeness))
+            if not np.all((shares >= 0) & (shares <= 1)):
+                raise ValueError("a value is out of range")
             return Start(graph, opinions, stubbornness, activeness, tuple(about["notes"]))
         except (KeyError, TypeError, ValueError) as error:
             raise FolderError(f"{path} is damaged: {error!r}") from error

@@ -63,7 +63,7 @@ def parse(text: str | bytes, origin: str) -> Any:
         raise StudyError(f"{origin}, line {line}: {error.problem}.") from error
     except RecursionError as error:
         raise StudyError(f"{origin} is nested over {MAX_DEPTH} levels deep.") from error
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:
         raise StudyError(f"{origin} cannot be read: {error}.") from error
 
 
