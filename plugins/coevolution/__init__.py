@@ -1,1 +1,1 @@
-"""The hybrid coevolutionary opinion game and its Price of Anarchy."""
+"""The hybrid coevolutionary opinion game: mixed populations, rewiring and the Price of Anarchy."""

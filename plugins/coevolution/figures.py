@@ -1,0 +1,150 @@
+"""The paper's figures 3 to 7."""
+
+from typing import Any
+
+import numpy as np
+
+from agora import Chart, Floats, stats, style
+
+from .outcomes import Frame, Outcomes, attractor_classes, values
+from .tables import TITLES, conformity_share
+
+ALPHA = "α, the share of cost-minimizing agents"
+
+
+def _mixes(outcomes: Outcomes) -> list[tuple[str, Frame, Any]]:
+    mixes = outcomes.by("alpha")
+    colours = style.palette(len(mixes), ordered=len(mixes) > 1)
+    return [
+        (f"α = {alpha:g}", runs, colour)
+        for (alpha, runs), colour in zip(mixes, colours, strict=True)
+    ]
+
+
+def _while_most_run(
+    outcomes: Outcomes, metric: str, runs: Frame, first: int
+) -> tuple[Floats, Floats]:
+    """Past the median run's end, a mean would describe only the slow ones."""
+    steps, rows = outcomes.over_time(metric, runs)
+    shown = (steps >= first) & (2 * np.isfinite(rows).sum(axis=0) >= len(rows))
+    return steps[shown], rows[:, shown]
+
+
+def _median_t_conv(runs: Frame) -> float:
+    """Infinite where half of the runs never settled."""
+    return float(np.median(np.nan_to_num(values(runs, "t_conv"), nan=np.inf)))
+
+
+def against_alpha(axes: Any, mixes: list[tuple[Any, Frame]], column: str, **line: Any) -> None:
+    means = np.array([stats.mean(values(runs, column))[:3] for _, runs in mixes], dtype=float)
+    alphas, (centre, low, high) = [alpha for alpha, _ in mixes], means.T
+    axes.errorbar(alphas, centre, high - centre, marker="o", markersize=4, capsize=2, **line)
+    axes.set(xlabel=ALPHA, xlim=(-0.05, 1.05))
+
+
+def settling(outcomes: Outcomes) -> Chart:
+    figure, (times, classes) = style.grid(2, height=3.1)
+    mixes = _mixes(outcomes)
+    end = outcomes.series.columns.get_level_values("step").max()
+    for label, runs, colour in mixes:
+        steps = np.sort(values(runs, "t_conv"))
+        steps = np.concatenate(([0], steps[np.isfinite(steps)], [end]))
+        shares = np.minimum(np.arange(len(steps)), len(steps) - 2) / len(runs)
+        times.step(steps, shares, where="post", color=colour, label=label)
+    times.set(xlabel="t_conv", ylabel="Share of runs settled", ylim=(0, 1.02), title="(a) When")
+    times.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
+
+    counts = [attractor_classes(runs) for _, runs, _ in mixes]
+    labels, below = [label.removeprefix("α = ") for label, _, _ in mixes], np.zeros(len(mixes))
+    for name, colour in zip(counts[0], (*style.COLOURS[:3], style.GREY), strict=True):
+        shares = np.array([one[name] / sum(one.values()) for one in counts])
+        classes.bar(labels, shares, 0.7, below, color=colour, label=name)
+        below += shares
+    classes.set(xlabel=ALPHA, ylabel="Share of runs", ylim=(0, 1.02), title="(b) Into what")
+    classes.set_xlim(-0.5 - (pad := max(0, 4 - len(mixes)) / 2), len(mixes) - 0.5 + pad)
+    classes.tick_params(axis="x", labelsize=7.5)
+    classes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
+    return Chart(figure, "hcog-3-settling", "Figure 3. When runs settle, and into what, by mix.")
+
+
+def structural_change(outcomes: Outcomes) -> Chart:
+    figure, (kept, others) = style.grid(2, height=3.1)
+    mixes = _mixes(outcomes)
+    for label, runs, colour in mixes:
+        steps, rows = _while_most_run(outcomes, "retention", runs, 2)
+        style.curve(kept, steps, rows, colour=colour, label=label)
+        if len(steps) and (median := _median_t_conv(runs)) <= steps[-1]:
+            kept.plot(median, np.interp(median, steps, stats.band(rows)[0]), "o", color=colour)
+    kept.set(xlabel="Step", ylabel="Share of sources kept", title="(a) Retention, C_out")
+    kept.legend(loc="lower right", ncols=2, fontsize=8)
+
+    label, runs, _ = mixes[0]
+    names = {"hamming": "Hamming", "spectral": "Spectral", "deltacon": "1 − DeltaCon"}
+    for (metric, name), colour in zip(names.items(), style.COLOURS, strict=False):
+        if outcomes.has(metric):
+            steps, rows = _while_most_run(outcomes, metric, runs, 2)
+            rows = 1 - rows if metric == "deltacon" else rows
+            style.curve(others, steps, rows, colour=colour, label=name)
+    if any((line.get_ydata() > 0).any() for line in others.lines):
+        means = np.concatenate([line.get_ydata() for line in others.lines])
+        others.set_yscale("log")
+        others.set_ylim(bottom=means[means > 0].min() / 2)
+        others.legend(fontsize=8)
+    if np.isfinite(median := _median_t_conv(runs)):
+        others.axvline(median, color=style.GREY, linestyle="--")
+    others.set(xlabel="Step", ylabel="Change", title=f"(b) Three other measures at {label}")
+    return Chart(
+        figure,
+        "hcog-4-change",
+        "Figure 4. Change in the network at each step: means with 95% bands, for as long as half "
+        "of the runs last. Dots and the dashed line mark the median t_conv. The stopping rule "
+        "reads (a), and none of (b).",
+    )
+
+
+def trajectories(outcomes: Outcomes) -> Chart:
+    shown = [one for one in ("polarization", "modularity_norm", "poa") if outcomes.has(one)]
+    figure, panels = style.grid(len(shown), height=3)
+    for metric, axes in zip(shown, panels, strict=True):
+        for label, runs, colour in _mixes(outcomes):
+            steps, rows = _while_most_run(outcomes, metric, runs, 1)
+            style.curve(axes, steps, rows, colour=colour, label=label)
+        axes.set(xlabel="Step", title=TITLES[metric])
+    style.legend(figure, 9)
+    return Chart(
+        figure,
+        "hcog-5-trajectories",
+        "Figure 5. Each step from the first rewiring: means with 95% bands, for as long as half "
+        "of the runs last.",
+    )
+
+
+def decomposition(outcomes: Outcomes) -> Chart:
+    figure, (parts, share) = style.grid(2, height=3)
+    mixes = outcomes.by("alpha")
+    against_alpha(parts, mixes, "poa", color=style.INK, linestyle="--", label="PoA")
+    for column, colour in zip(("disagreement", "conformity"), style.COLOURS, strict=False):
+        against_alpha(parts, mixes, column, color=colour, label=column.capitalize())
+    parts.set(ylabel="Over the planner's cost", ylim=(0, None), title="(a) The cost and its parts")
+    shares = np.array([conformity_share(runs) for _, runs in mixes], dtype=float)
+    share.plot([alpha for alpha, _ in mixes], 100 * shares, "o-", color=style.COLOURS[1])
+    share.set(xlabel=ALPHA, xlim=(-0.05, 1.05), ylabel="Percent", title="(b) Conformity's share")
+    share.set_ylim(0, 1.15 * share.get_ylim()[1])
+    style.legend(figure)
+    return Chart(figure, "hcog-6-cost", "Figure 6. Table 3 against the mix, with 95% intervals.")
+
+
+def echo_chambers(outcomes: Outcomes) -> Chart:
+    figure, panels = style.grid(2, height=3)
+    topics = outcomes.by("topic")
+    for column, axes in zip(("polarization", "modularity_norm"), panels, strict=True):
+        for (topic, runs), colour in zip(topics, style.palette(len(topics)), strict=True):
+            label = style.wrap(str(topic), 30)
+            against_alpha(axes, outcomes.by("alpha", runs), column, color=colour, label=label)
+        axes.set(title=TITLES[column], ylim=(0, 1.15 * axes.get_ylim()[1]))
+    style.legend(figure)
+    return Chart(
+        figure,
+        "hcog-7-echo-chambers",
+        "Figure 7. Polarization and modularity above its null, by topic, with 95% intervals.",
+    )

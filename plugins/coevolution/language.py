@@ -1,0 +1,162 @@
+"""Type-L agents, who read, reason and answer in words (sections 4.3.1 and 4.3.3)."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Sequence
+from string import ascii_uppercase
+from typing import Any, TypedDict, cast
+
+from pydantic import Field
+
+from agora import Agent, Context, Post, Question, Random, Scenario, State, StudyError, Updater
+
+from ..classical.agents import Numeric
+from ..manipulation.language import text_of
+from ..manipulation.percent import to_percent
+from .numeric import BestResponse
+from .records import Profile, Record
+
+_INITIALS = [letter for letter in ascii_uppercase if letter not in "QUX"]
+_PROFILE, _RECORD = Profile.json_schema(), Record.json_schema()
+
+# Typical replies, from which a cost is estimated.
+_A_PROFILE = json.dumps(
+    {"name": "Given Family", "age": 41, "gender": "woman", "education": "bachelor's degree"}
+    | {"traits": ["curious", "blunt", "patient", "practical", "wary"]}
+)
+_AN_OPINION = (
+    "I still come down where I did before, though I can see why others worry. What matters to me "
+    "is how it works out for ordinary people, and so far nobody has shown me that my side has "
+    "that part wrong."
+)
+_A_RECORD = json.dumps(
+    {
+        "reasoning": "Most of the people I read lean my way, and one raised a fair doubt. " * 5,
+        "opinion": _AN_OPINION,
+        "memory": "I have held my view, and noted that the others stress what it costs. " * 5,
+    }
+)
+
+
+class Mind(TypedDict, total=False):
+    """What these plugins keep in `State.memory`."""
+
+    persona: dict[str, Any]
+    reasoning: str
+    memory: str
+    #: The score of `State.text`. Another opinion means that some other rule has moved the agent.
+    scored: float
+
+
+def _mind(me: State) -> Mind:
+    return cast(Mind, me.memory) if isinstance(me.memory, dict) else {}
+
+
+def stance_keyword(opinion: float) -> str:
+    """The name of an opinion's stratum (section 4.2)."""
+    strength = bisect_left((0.25, 0.75), abs(opinion))
+    side = "in favour" if opinion > 0 else "against"
+    return ("undecided", f"somewhat {side}", f"strongly {side}")[strength]
+
+
+def _needs_scorer(scenario: Scenario) -> None:
+    if scenario.provider is not None and scenario.scorer is None:
+        raise StudyError("Its opinions are texts, and need a scorer. Set `scorer: judge`.")
+
+
+class Persona(Agent):
+    """Has a model-written persona and opening text, and posts its present opinion word for word."""
+
+    resample: bool = Field(default=False, description="Whether each seed has new personas.")
+    temperature: float = Field(default=1, ge=0, le=2, description="Of the persona alone.")
+    max_tokens: int = Field(default=160, ge=1, description="The longest persona or opening text.")
+
+    def check(self, scenario: Scenario) -> None:
+        _needs_scorer(scenario)
+
+    async def start(self, ctx: Context, me: State) -> State:
+        question = Question(
+            "persona",
+            self.temperature,
+            self.max_tokens,
+            json_schema=_PROFILE,
+            sampled=self.resample,
+            example=_A_PROFILE,
+        )
+        # Left to itself, a model invents the same few people. The prompt has no topic in it, so
+        # all topics share one cast.
+        cue = (ctx.random() if self.resample else Random()).child("persona", me.index)
+        profile = await ctx.ask(
+            question,
+            Profile.read,
+            number=me.index + 1,
+            initial=_INITIALS[int(cue.child("initial").number() * len(_INITIALS))],
+            age=18 + int(cue.child("age").number() * 58),
+        )
+        persona = profile.model_dump() | {"traits": profile.traits[:5]}
+        text = await self._opening(ctx, persona, me.opinion)
+        opinion = await ctx.score(text)
+        return me.replace(opinion=opinion, text=text, memory=Mind(persona=persona, scored=opinion))
+
+    async def _opening(self, ctx: Context, persona: dict[str, Any], opinion: float) -> str:
+        question = Question(
+            "opening", 0, self.max_tokens, may_be_cut=True, sampled=False, example=_AN_OPINION
+        )
+        return await ctx.ask(question, persona=persona, stance=stance_keyword(opinion))
+
+    async def post(self, ctx: Context, me: State) -> Post:
+        mind, text = _mind(me), me.text
+        if "persona" in mind and mind["scored"] != me.opinion:
+            # A contrarian, say, whose opinion is set by rule: its old words would misstate it.
+            text = await self._opening(ctx, mind["persona"], me.opinion)
+        return Post(author=me.index, stance=me.opinion, text=text)
+
+    def stand_in(self) -> Agent:
+        return Numeric()
+
+
+class Deliberation(Updater):
+    """Has a model reason, restate the agent's opinion and rewrite its memory, in one call."""
+
+    temperature: float = Field(default=0, ge=0, le=2, description="Of each call.")
+    max_tokens: int = Field(default=600, ge=1, description="The longest reply.")
+    memory_words: int = Field(default=120, ge=0, description="A longer memory is cut off here.")
+    deterministic: bool = Field(
+        default=False,
+        description="Whether the model always answers a prompt alike, so that none is sent twice.",
+    )
+
+    def check(self, scenario: Scenario) -> None:
+        _needs_scorer(scenario)
+
+    async def update(self, ctx: Context, me: State, inbox: Sequence[Post]) -> State:
+        mind = _mind(me)
+        question = Question(
+            "deliberation",
+            self.temperature,
+            self.max_tokens,
+            json_schema=_RECORD,
+            sampled=not self.deterministic,
+            example=_A_RECORD,
+        )
+        record = await ctx.ask(
+            question,
+            Record.read,
+            persona=mind.get("persona"),
+            stance=stance_keyword(me.intrinsic),
+            intrinsic=me.intrinsic,
+            percent=to_percent(me.intrinsic),
+            stubbornness=round(me.stubbornness, 2),
+            opinion=me.text,
+            reasoning=mind.get("reasoning", ""),
+            memory=mind.get("memory", ""),
+            memory_words=self.memory_words,
+            posts=[text_of(ctx, post) for post in inbox],
+        )
+        opinion = await ctx.score(record.opinion)
+        memory = " ".join(record.memory.split()[: self.memory_words])
+        mind = mind | Mind(reasoning=record.reasoning, memory=memory, scored=opinion)
+        return me.replace(opinion=opinion, text=record.opinion, memory=mind)
+
+    def stand_in(self) -> Updater:
+        return BestResponse()

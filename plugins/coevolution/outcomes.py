@@ -1,0 +1,83 @@
+"""A study's runs as the report's tables and figures need them: by mix, topic and first network."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from agora import Floats, Results
+
+Frame = Any
+
+#: The axes that the paper pools or compares. Levels of any other axis are reported apart.
+_OWN = ("alpha", "topic", "network")
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    results: Results
+    #: A row a run, under its position in `results.runs`.
+    runs: Frame
+    #: For each metric, a row a run and a column a step.
+    series: Frame
+    label: str
+
+    @classmethod
+    def of(cls, results: Results) -> Iterator["Outcomes"]:
+        runs = results.summary.copy()
+        scenarios = [run.variant.scenario for run in results.runs]
+        runs["alpha"] = [
+            next((one["alpha"] for one in plugins.values() if one["type"] == "mix"), 0.0)
+            for plugins in (scenario["interventions"] for scenario in scenarios)
+        ]
+        if "topic" not in runs:
+            runs["topic"] = [scenario["topic"] for scenario in scenarios]
+        if "network" not in runs:
+            runs["network"] = ""
+        steps = results.metrics.drop(columns=results.keys)
+        steps["run"] = (steps["step"] == 0).cumsum() - 1
+        series = steps.pivot(index="run", columns="step")
+        others = [key for key in results.keys if key not in ("seed", *_OWN)]
+        others = [key for key in others if runs[key].nunique(dropna=False) > 1]
+        for _, part in runs.groupby(others, sort=False, dropna=False) if others else [(0, runs)]:
+            levels = part[others].iloc[0].dropna()
+            label = ", ".join(
+                str(level) if key == "condition" else f"{key} = {level}"
+                for key, level in levels.items()
+            )
+            yield cls(results, part, series, label)
+
+    def has(self, *columns: str) -> bool:
+        return all(column in self.runs for column in columns)
+
+    def by(self, key: str, runs: Frame = None) -> list[tuple[Any, Frame]]:
+        """Mixes in ascending order, and anything else in the study's."""
+        return list((self.runs if runs is None else runs).groupby(key, sort=key == "alpha"))
+
+    def over_time(self, metric: str, runs: Frame) -> tuple[Floats, Floats]:
+        """The steps, and a row of values for each run: NaN once it has ended."""
+        table = self.series[metric].loc[runs.index]
+        return table.columns.to_numpy(float), table.to_numpy(float)
+
+    def at_step(self, metric: str, runs: Frame, step: int) -> Floats:
+        steps, rows = self.over_time(metric, runs)
+        return rows[:, steps == step].ravel() if step in steps else np.full(len(runs), np.nan)
+
+
+def values(runs: Frame, column: str) -> Floats:
+    found: Floats = runs[column].to_numpy(dtype=float, na_value=np.nan)
+    return found
+
+
+def attractor_classes(runs: Frame) -> dict[str, int]:
+    """How many runs ended in each class, with cycles of all periods together."""
+    found = runs["attractor"].str.partition(":")[0]
+    names = "fixed_point", "limit_cycle", "plateau", "none"
+    return {name.replace("_", " "): int((found == name).sum()) for name in names}
+
+
+def paired_by(keys: list[str], column: str, first: Frame, second: Frame) -> tuple[Floats, Floats]:
+    """A column of two sets of runs, matched on `keys`."""
+    both = first[[*keys, column]].merge(second[[*keys, column]], on=keys)
+    return values(both, f"{column}_x"), values(both, f"{column}_y")

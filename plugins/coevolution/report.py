@@ -1,0 +1,81 @@
+"""The report's section on the game."""
+
+from collections.abc import Iterator
+
+from agora import Chart, Heading, Paragraph, Results, Section, Table
+
+from . import figures, tables
+from .outcomes import Outcomes
+from .scoring_report import scorer_checks
+
+Block = Heading | Paragraph | Table | Chart
+
+
+class GameSection(Section):
+    """Tables 1 to 4 and figures 3 to 7 of the H-COG paper, and the control for scorer error."""
+
+    def blocks(self, results: Results) -> Iterator[Block]:
+        for outcomes in Outcomes.of(results):
+            yield Heading(": ".join(filter(None, ("The coevolutionary game", outcomes.label))))
+            yield from _cautions(outcomes)
+            yield tables.final_states(outcomes)
+            if outcomes.has("poa"):
+                yield from _efficiency(outcomes)
+                yield from scorer_checks(outcomes)
+            yield from _structure(outcomes)
+
+
+def _cautions(outcomes: Outcomes) -> Iterator[Block]:
+    runs = [outcomes.results.runs[number] for number in outcomes.runs.index]
+    population = runs[0].variant.inputs["population"]
+    text = "α is the share of cost-minimizing agents; the others are language agents."
+    if not population["resample"]:
+        text += (
+            " Every seed has the same population, so intervals cover first networks and the "
+            "assignment of types, and not the drawing of other people."
+        )
+    yield Paragraph(text)
+    notes = outcomes.results.manifest.notes
+    if any(note.startswith("Drawn from distributions: opinion") for note in notes):
+        yield Paragraph(
+            "The intrinsic opinions are synthetic: drawn from a distribution, not taken from "
+            "people. Give your own with --agents.",
+            warning=True,
+        )
+    if any(run.outcome.stand_in for run in runs):
+        yield Paragraph(
+            "Cost-minimizing agents stood in for the language agents, so every mix here is α = 1.",
+            warning=True,
+        )
+    if outcomes.has("attractor") and (unsettled := (outcomes.runs["attractor"] == "none").sum()):
+        yield Paragraph(
+            f"{unsettled:,} of {len(runs):,} runs never settled. They are read at their last "
+            "step, and their PoA describes no equilibrium.",
+            warning=True,
+        )
+
+
+def _efficiency(outcomes: Outcomes) -> Iterator[Block]:
+    yield Heading("Efficiency", 3)
+    yield tables.poa_by_mix(outcomes)
+    yield tables.decomposition(outcomes)
+    yield figures.decomposition(outcomes)
+    if len(outcomes.by("network")) > 1:
+        margin = outcomes.results.manifest.analysis.margins.get("poa")
+        yield tables.poa_by_network(outcomes, margin)
+    if len(outcomes.by("topic")) > 1:
+        yield tables.topics_compared(outcomes)
+    yield tables.fixed_read_outs(outcomes)
+
+
+def _structure(outcomes: Outcomes) -> Iterator[Block]:
+    yield Heading("Settling and echo chambers", 3)
+    if outcomes.has("t_conv"):
+        yield tables.settling(outcomes)
+        yield figures.settling(outcomes)
+        if outcomes.has("retention"):
+            yield figures.structural_change(outcomes)
+    if outcomes.has("poa"):
+        yield figures.trajectories(outcomes)
+    if outcomes.has("polarization", "modularity_norm"):
+        yield figures.echo_chambers(outcomes)

@@ -1,0 +1,43 @@
+"""What puts a text on the scale of opinions. A text is scored once, however many runs hold it."""
+
+from pydantic import Field
+
+from agora import Context, Provider, Question, Scorer, UnreadableError
+
+from ..manipulation.percent import from_percent, read_percent
+from .entailment import EntailmentModel
+
+
+class Judge(Scorer):
+    """Has a chat model rate the text from 0 to 100, without knowing who wrote it."""
+
+    provider: Provider | None = Field(default=None, description="Unless set, the study's own.")
+    max_tokens: int = Field(default=16, ge=1, description="The longest reply.")
+
+    async def score(self, ctx: Context, text: str) -> float:
+        question = Question(
+            "judge", 0, self.max_tokens, provider=self.provider, sampled=False, example="62"
+        )
+        return from_percent(await ctx.ask(question, read_percent, text=text))
+
+
+def _read_support(reply: str) -> float:
+    try:
+        if -1 <= (support := float(reply)) <= 1:
+            return support
+    except ValueError:
+        pass
+    raise UnreadableError("it was not a number from -1 to 1")
+
+
+class Entailment(Scorer):
+    """How far a local entailment model finds that the text supports the topic. Needs `local`."""
+
+    provider: Provider = Field(default=EntailmentModel(), description="The model, as nli:NAME.")
+
+    async def score(self, ctx: Context, text: str) -> float:
+        question = Question(
+            "entailment", 0, 1, provider=self.provider, sampled=False, example="0.2500"
+        )
+        topic = " ".join(ctx.topic.split())  # a claim is one line
+        return await ctx.ask(question, _read_support, topic=topic, text=text)

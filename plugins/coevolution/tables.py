@@ -1,0 +1,152 @@
+"""The paper's tables 1 to 4, and the checks that stand beside them."""
+
+from itertools import combinations, pairwise
+from typing import Any
+
+import numpy as np
+
+from agora import Table, stats
+
+from .outcomes import Frame, Outcomes, attractor_classes, paired_by, values
+
+TITLES = {
+    "polarization": "Polarization",
+    "modularity_norm": "Q_norm",
+    "modularity_z": "z_Q",
+    "poa": "PoA",
+}
+FIXED_STEPS = (20, 35)
+
+
+def _mean(runs: Frame, column: str) -> stats.Estimate:
+    return stats.mean(values(runs, column))
+
+
+def _p(value: float | None) -> str | float | None:
+    return "< 0.0001" if value is not None and value < 1e-4 else value
+
+
+def final_states(outcomes: Outcomes) -> Table:
+    shown = [column for column in TITLES if outcomes.has(column)]
+    rows = [
+        [topic, f"{alpha:g}", len(runs), *(_mean(runs, column) for column in shown)]
+        for topic, of_topic in outcomes.by("topic")
+        for alpha, runs in outcomes.by("alpha", of_topic)
+    ]
+    return Table(
+        ["Topic", "α", "Runs", *map(TITLES.__getitem__, shown)],
+        rows,
+        "Table 1. Each run at its own read-out, by topic and mix: means with 95% intervals. "
+        "Q_norm is modularity above its degree-preserving null, and z_Q is the same in standard "
+        "deviations of that null.",
+    )
+
+
+def poa_by_mix(outcomes: Outcomes) -> Table:
+    mixes = outcomes.by("alpha")
+    samples = [values(runs, "poa") for _, runs in mixes]
+    tests = [stats.welch(later, earlier) for earlier, later in pairwise(samples)]
+    q_values = stats.benjamini_hochberg(test.p for test in tests)
+    rows = [
+        [f"{alpha:g}", len(runs), _mean(runs, "poa"), test, _p(q)]
+        for (alpha, runs), test, q in zip(mixes, [None, *tests], [None, *q_values], strict=True)
+    ]
+    return Table(
+        ["α", "Runs", "PoA", "Change from the row above", "q"],
+        rows,
+        "Table 2. The Price of Anarchy, pooled over topics and first networks. q is from Welch's "
+        "test against the row above, under Benjamini-Hochberg control.",
+    )
+
+
+def conformity_share(runs: Frame) -> float | None:
+    conformity, whole = _mean(runs, "conformity").value, _mean(runs, "poa").value
+    return None if conformity is None or not whole else conformity / whole
+
+
+def decomposition(outcomes: Outcomes) -> Table:
+    rows = [
+        [
+            f"{alpha:g}",
+            _mean(runs, "disagreement"),
+            _mean(runs, "conformity"),
+            None if (share := conformity_share(runs)) is None else f"{share:.1%}",
+        ]
+        for alpha, runs in outcomes.by("alpha")
+    ]
+    return Table(
+        ["α", "Disagreement", "Conformity", "Conformity's share"],
+        rows,
+        "Table 3. The two parts of the social cost, each over the planner's whole cost, so that "
+        "they add up to the PoA. Conformity is distance from one's own intrinsic opinion.",
+    )
+
+
+def poa_by_network(outcomes: Outcomes, margin: float | None) -> Table:
+    rows: list[list[Any]] = []
+    for alpha, runs in outcomes.by("alpha"):
+        samples = [values(part, "poa") for _, part in outcomes.by("network", runs)]
+        gaps = [stats.welch(*pair) for pair in combinations(samples, 2)]
+        # All three are equivalent only if every pair is, so the least certain pair decides.
+        tests = [None if margin is None else stats.tost(gap, margin) for gap in gaps]
+        worst = None if None in tests else max(test or 0.0 for test in tests)
+        largest = max(gaps, key=lambda gap: abs(gap.value or 0))
+        rows.append([f"{alpha:g}", *map(stats.mean, samples), largest, _p(worst)])
+    test = (
+        "Set analysis.margins.poa for a test of equivalence."
+        if margin is None
+        else f"A small p shows that every pair differs by less than {margin:g} (two one-sided "
+        "tests)."
+    )
+    return Table(
+        ["α", *(str(name) for name, _ in outcomes.by("network")), "Largest gap", "TOST p"],
+        rows,
+        f"Table 4. The PoA by first network, with the largest gap between two. {test}",
+    )
+
+
+def topics_compared(outcomes: Outcomes) -> Table:
+    (first, one), *others = outcomes.by("topic")
+    shown = [column for column in ("poa", "polarization", "t_conv") if outcomes.has(column)]
+    rows = [
+        [
+            f"{second} − {first}",
+            f"{alpha:g}",
+            *(stats.paired(*paired_by(["seed", "network", "alpha"], c, runs, one)) for c in shown),
+        ]
+        for second, other in others
+        for alpha, runs in outcomes.by("alpha", other)
+    ]
+    return Table(
+        ["Topics", "α", *(TITLES.get(column, column) for column in shown)],
+        rows,
+        "The topics compared, in pairs of runs that share a seed, a first network and a mix.",
+        folded=True,
+    )
+
+
+def fixed_read_outs(outcomes: Outcomes) -> Table:
+    shown = [column for column in ("poa", "polarization") if outcomes.has(column)]
+    header = ["α"]
+    cells: list[list[Any]] = [[f"{alpha:g}"] for alpha, _ in outcomes.by("alpha")]
+    for column in shown:
+        header += [f"{TITLES[column]}, step {step}" for step in FIXED_STEPS] + ["at the read-out"]
+        for row, (_, runs) in zip(cells, outcomes.by("alpha"), strict=True):
+            row += [stats.mean(outcomes.at_step(column, runs, step)) for step in FIXED_STEPS]
+            row.append(_mean(runs, column))
+    return Table(header, cells, "The same runs at fixed steps, as a check on the read-out.")
+
+
+def settling(outcomes: Outcomes) -> Table:
+    rows = []
+    for alpha, runs in outcomes.by("alpha"):
+        steps = values(runs, "t_conv")
+        settled = steps[np.isfinite(steps)]
+        span = f"{settled.min():g}–{settled.max():g}" if len(settled) else None
+        rows.append([f"{alpha:g}", stats.mean(steps), span, *attractor_classes(runs).values()])
+    return Table(
+        ["α", "t_conv", "Range", *map(str.capitalize, attractor_classes(outcomes.runs))],
+        rows,
+        "When runs settled, and how many ended in each class. t_conv leaves out those that never "
+        "settled (None).",
+    )
