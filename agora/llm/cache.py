@@ -8,10 +8,11 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import diskcache
 import orjson
@@ -24,7 +25,21 @@ from agora.llm.recording import Answer, is_answer
 
 _log = logging.getLogger("agora")
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "lustre", "gpfs", "ceph", "beegfs", "afs", "fuse")
-_FAULTS = (sqlite3.Error, diskcache.Timeout, OSError)
+_FAULTS = (sqlite3.Error, diskcache.Timeout, OSError, ValueError, TypeError)
+_NOT_DAMAGE = tuple(
+    f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "PERM")
+)
+#: Seconds to wait for another process's write.
+_LOCK_WAIT = 10
+#: Unreadable rows in a row after which a damaged database is taken to have ended.
+_MOST_LOST = 20_000
+
+
+class Entry(NamedTuple):
+    row: int
+    #: None where it is damaged.
+    answer: Answer | None
+    stored_at: float
 
 
 def default_directory() -> Path:
@@ -57,92 +72,196 @@ class Cache:
     def __init__(self, directory: Path | None = None) -> None:
         self._root = (directory or default_directory()).expanduser().resolve()
         self._warned = False
+        self._locked_until = 0.0
 
     @cached_property
     def directory(self) -> Path:
         # SQLite corrupts when two hosts share a file, so each host gets its own.
         return self._root / socket.gethostname() if _on_network(self._root) else self._root
 
+    @property
+    def _database(self) -> Path:
+        return self.directory / "cache.db"
+
     @cached_property
     def _store(self) -> Any:
-        settings = DEFAULT_SETTINGS | {"eviction_policy": "none"}
-        if self.directory != self._root:  # shared memory is not safe on a network either
-            settings |= {"sqlite_journal_mode": "truncate", "sqlite_mmap_size": 0}
-        database = self.directory / "cache.db"
         try:
             self.directory.mkdir(parents=True, exist_ok=True, mode=0o700)
             try:
-                self._refuse_foreign(database)
-                return diskcache.Cache(str(self.directory), disk=_TextOnly, **settings)
-            except sqlite3.DatabaseError as error:
-                if isinstance(error, sqlite3.OperationalError):
+                return self._open()
+            except (sqlite3.DatabaseError, ValueError) as error:
+                if getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
                     raise
-                for path in self.directory.glob("cache.db*"):
-                    path.rename(path.with_name(f"damaged-{time.time_ns()}-{path.name}"))
+                self._set_aside()
                 _log.warning("The cache was damaged; `agora cache import` refills it from runs.")
-                return diskcache.Cache(str(self.directory), disk=_TextOnly, **settings)
+                return self._open()
         except _FAULTS as error:
             raise FolderError(
                 f"The cache {self.directory} cannot be opened: {error}. Choose another --cache."
             ) from error
 
-    def _refuse_foreign(self, database: Path) -> None:
+    def _open(self) -> Any:
+        settings = DEFAULT_SETTINGS | {"eviction_policy": "none", "cull_limit": 0}
+        # A damaged file that is mapped into memory would crash the process when read.
+        settings["sqlite_mmap_size"] = 0
+        if self.directory != self._root:  # shared memory is not safe on a network
+            settings["sqlite_journal_mode"] = "truncate"
+        if self._database.exists():
+            self._check_settings()
+        return diskcache.Cache(str(self.directory), _LOCK_WAIT, _TextOnly, **settings)
+
+    def _check_settings(self) -> None:
         """diskcache applies a database's stored settings to itself, whatever they are."""
-        if not database.exists():
-            return
-        with closing(sqlite3.connect(database, timeout=60)) as connection:
-            made = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'Settings'")
-            rows = connection.execute("SELECT key FROM Settings") if made.fetchone() else []
-            strange = {key for (key,) in rows} - DEFAULT_SETTINGS.keys() - METADATA.keys()
-        if strange or (hasattr(os, "getuid") and database.stat().st_uid != os.getuid()):
+        if hasattr(os, "getuid") and self._database.stat().st_uid != os.getuid():
             raise FolderError(
                 f"The cache {self.directory} is not your own. Choose another with --cache, and "
                 "share replies as a recording: `agora cache import`."
             )
+        with self._connection() as connection:
+            made = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'Settings'")
+            rows = connection.execute("SELECT key FROM Settings") if made.fetchone() else []
+            if {key for (key,) in rows} - DEFAULT_SETTINGS.keys() - METADATA.keys():
+                raise ValueError("it has settings that Agora did not make")
+
+    def _connection(self) -> closing[sqlite3.Connection]:
+        return closing(sqlite3.connect(self._database, timeout=_LOCK_WAIT))
+
+    def _set_aside(self) -> None:
+        stamp = time.time_ns()
+        for path in list(self.directory.glob("cache.db*")):
+            with suppress(FileNotFoundError):  # another process was first
+                path.rename(path.with_name(f"damaged-{stamp}-{path.name}"))
 
     @staticmethod
     def _key(endpoint: str, key: str) -> str:
         return hashlib.sha256(f"{endpoint}\n{key}".encode()).hexdigest()[:32]
 
     @staticmethod
-    def _decode(stored: object) -> Answer | None:
-        if not isinstance(stored, str) or stored[:8] != f"{zlib.crc32(stored[8:].encode()):08x}":
+    def _encode(name: str, answer: Answer) -> str:
+        """The checksum covers the name too, so that damage cannot swap two replies."""
+        text = orjson.dumps(answer).decode()
+        return f"{zlib.crc32((name + text).encode()):08x}{text}"
+
+    @staticmethod
+    def _decode(name: str, stored: object) -> Answer | None:
+        if not isinstance(stored, str):
             return None
-        answer: Answer = orjson.loads(stored[8:])
-        return answer if is_answer(answer) else None
+        if stored[:8] != f"{zlib.crc32(f'{name}{stored[8:]}'.encode()):08x}":
+            return None
+        with suppress(orjson.JSONDecodeError):
+            answer: Answer = orjson.loads(stored[8:])
+            if is_answer(answer):
+                return answer
+        return None
 
     def get(self, endpoint: str, key: str) -> Answer | None:
-        store = self._store
+        store, name = self._store, self._key(endpoint, key)
         try:
-            return self._decode(store.get(self._key(endpoint, key), retry=True))
+            return self._decode(name, store.get(name))
         except _FAULTS as error:
             self._warn(error)
             return None
 
     def add(self, key: str, answer: Answer) -> Answer:
         """Store an answer, unless another process was first; return the one that stands."""
-        store, name, text = self._store, self._key(answer["endpoint"], key), orjson.dumps(answer)
-        value = f"{zlib.crc32(text):08x}{text.decode()}"
+        if time.monotonic() < self._locked_until:
+            return answer
         try:
-            if not store.add(name, value, retry=True):
-                if (winner := self.get(answer["endpoint"], key)) is not None:
-                    return winner
-                store.set(name, value, retry=True)  # over a damaged entry
+            return self._add(key, answer) or answer
         except _FAULTS as error:
+            if isinstance(error, diskcache.Timeout):  # a suspended process holds it, perhaps
+                self._locked_until = time.monotonic() + 10 * _LOCK_WAIT
             self._warn(error)
-        return answer
+            return answer
 
-    def entries(self) -> Iterator[tuple[str, Answer | None]]:
-        """Every stored name, with its answer or None where that is damaged."""
-        for name in self._store:
-            yield name, self._decode(self._store.get(name, retry=True))
+    def _add(self, key: str, answer: Answer) -> Answer | None:
+        """The earlier answer, if there is one."""
+        name = self._key(answer["endpoint"], key)
+        if self._store.add(name, value := self._encode(name, answer)):
+            return None
+        if (earlier := self.get(answer["endpoint"], key)) is None:
+            self._store.set(name, value)  # over a damaged entry
+        return earlier
 
-    def remove(self, name: str) -> None:
-        self._store.delete(name, retry=True)
+    def fill(self, answers: Iterator[tuple[str, Answer]]) -> int:
+        """Add answers by key, and return how many were new."""
+        new = 0
+        with self._explaining():
+            while batch := list(islice(answers, 1_000)):
+                with self._store.transact():
+                    new += sum(self._add(key, answer) is None for key, answer in batch)
+        return new
+
+    def entries(self) -> Iterator[Entry]:
+        for row, name, stored_at, value in self._rows():
+            yield Entry(row, self._decode(name, value), stored_at)
+
+    def _rows(self) -> Iterator[tuple[int, str, float, str | None]]:
+        """All rows. diskcache has no way to list their ages, or to go on past a damaged page."""
+        if not self._database.exists():
+            return
+        columns = "rowid, key, CAST(store_time AS REAL), value"
+        with self._explaining(), self._store, self._connection() as connection:
+            connection.text_factory = lambda text: text.decode(errors="replace")
+            row = lost = 0
+            while lost < _MOST_LOST:
+                try:
+                    query = f"SELECT {columns} FROM Cache WHERE rowid > ? ORDER BY rowid LIMIT ?"
+                    found = connection.execute(query, (row, 1 if lost else 1_000)).fetchall()
+                except sqlite3.DatabaseError as error:
+                    if error.sqlite_errorname.startswith(_NOT_DAMAGE):
+                        raise
+                    if lost:
+                        yield (row := row + 1), "", 0.0, None
+                    lost += 1
+                    continue
+                if not found:
+                    return
+                yield from found
+                row, lost = max(row + 1, found[-1][0]), 0
+
+    def remove(self, rows: list[int]) -> None:
+        """Delete entries, and give their space back."""
+        if not rows:
+            return
+        with self._explaining(), self._store, self._connection() as connection:
+            with connection:
+                connection.executemany("DELETE FROM Cache WHERE rowid = ?", zip(rows))
+            connection.executescript("PRAGMA wal_checkpoint(TRUNCATE)")  # diskcache auto-vacuums
+
+    def mend(self) -> None:
+        """Make a damaged database anew from its sound entries, and delete those set aside."""
+        if not self._database.exists():
+            return
+        with self._explaining():
+            try:
+                with self._store, self._connection() as connection:
+                    sound = connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
+            except (sqlite3.DatabaseError, ValueError):
+                sound = False
+            if not sound:
+                kept = [row[1:] for row in self._rows() if self._decode(row[1], row[3])]
+                self._set_aside()
+                del self._store
+                insert = "INSERT OR IGNORE INTO Cache (key, store_time, value, raw, mode) VALUES"
+                with self._store, self._connection() as connection, connection:
+                    connection.executemany(f"{insert} (?, ?, ?, 1, {MODE_RAW})", kept)
+            for path in self.directory.glob("damaged-*-cache.db*"):
+                path.unlink()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except _FAULTS as error:
+            raise FolderError(
+                f"The cache {self.directory} is in use, full or damaged ({error!r}). Try again, "
+                "or mend it with `agora cache prune --damaged`."
+            ) from error
 
     def _warn(self, error: Exception) -> None:
         if not self._warned:
-            _log.warning("Part of the cache is unusable (%s); the study goes on without it.", error)
+            _log.warning("Part of the cache is unusable (%r); the study goes on without it.", error)
         self._warned = True
 
     def close(self) -> None:

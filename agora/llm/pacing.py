@@ -71,10 +71,12 @@ class Pacer:
 
     def failed(self, ticket: Ticket, error: TransientError) -> None:
         now = self._loop.time()
-        if not self._has_replied:  # let the other first calls come back before sending more
+        if self._rate.unknown if error.throttled else not self._has_replied:
+            # Let other calls come back before sending more: this may be the first of many.
             self._paused_until = max(self._paused_until, now + 0.04)
         if error.throttled:
-            self._rate.rejected(ticket, now, error.wait)
+            if ticket.number > 1:
+                self._rate.rejected(ticket, now, error.wait)
             return
         self._window.failed(ticket, self.in_flight - 1)
         if down := self._window.down:
@@ -101,13 +103,14 @@ class Pacer:
         """If not, and only time stands in the way, arranges to look again."""
         due = max(self._paused_until, self._requests.next_at, self._tokens.next_at)
         if self.in_flight >= self._window.size:
+            self._held = False
             if not self._window.ramping:
                 return False
             if now >= (due := max(due, self._ramp_at, self._rate.next_at)):
                 self._window.ramp()
                 self._ramp_at = now + _RAMP_EVERY
-        elif self._rate.next_at > max(due, now):
-            due, self._held = self._rate.next_at, True
+        elif max(due, self._rate.next_at) > now:
+            due, self._held = max(due, self._rate.next_at), self._rate.next_at > due
         if due > now and (self._timer is None or self._timer.when() > due + 0.001):
             if self._timer is not None:
                 self._timer.cancel()
@@ -124,6 +127,10 @@ class Pacer:
         self._tokens.spend(ticket.tokens, now)
         ticket.number, ticket.tokens_sent = int(self._requests.sent), self._tokens.sent
         ticket.left_at, ticket.load = now, self.in_flight
+        if ticket.number == 1:
+            # It may stall the loop on an import, which must not look like a slow service.
+            self._paused_until = now + 0.001
+            return
         self._rate.sent(ticket, held=self._held)
         # Calls that a late timer lets go together have all been held.
         self._held = self._held and len(self._waiting) > 1 and self._rate.limit < math.inf

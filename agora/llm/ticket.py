@@ -15,6 +15,8 @@ class Ticket:
     #: Calls in flight as it left, and tokens sent until then, itself included in both.
     load: int = 0
     tokens_sent: float = 0.0
+    #: The calls a second that were allowed as it left.
+    rate: float = 0.0
     rejected: bool = False
 
 

@@ -14,6 +14,7 @@ from .client import call, disconnect
 from .faults import explain, is_filtered, limits_in, without_secrets
 
 _KEY = re.compile(r"[!#-&(-~]+")
+_ADDRESS = re.compile(r"https?://[^/@\s]+(/\S*)?", re.IGNORECASE)
 _INTERRUPTED = ("insufficient_system_resource", "aborted", "abort", "error")
 _FINISHES: dict[str, Literal["length", "refusal"]] = {
     "length": "length",
@@ -74,10 +75,10 @@ class Chat(Provider):
                 f"{self.key_variable} has a space, a quotation mark or another character that no "
                 "key has. Set it to the key alone."
             )
-        if self.address_variables and not re.match(r"https?://[^/]", self.endpoint()):
+        if self.address_variables and not _ADDRESS.fullmatch(self.address()):
             names = " or ".join(self.address_variables)
             raise ProviderError(
-                f"{names} should be an address that starts with http:// or https://."
+                f"{names} should be an address like https://host/v1, with no name or password."
             )
 
     def connection(self) -> dict[str, Any]:

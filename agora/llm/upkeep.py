@@ -1,0 +1,120 @@
+"""Looking into the cache, filling it from recordings, and pruning it: `agora cache`."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from agora.errors import FolderError, suggest
+from agora.llm import recording
+from agora.llm.cache import Cache, Entry
+
+Directory = str | Path | None
+
+
+@dataclass
+class Holding:
+    """The cached replies of one model at one address."""
+
+    model: str
+    endpoint: str
+    replies: int = 0
+    #: What they cost when they were first paid for, in US dollars.
+    cost: float = 0.0
+    #: When the newest was stored, in seconds since 1970.
+    newest: float = 0.0
+
+
+@dataclass
+class CacheContents:
+    directory: Path
+    bytes: int
+    holdings: list[Holding]
+    damaged: int
+
+
+def _opened(directory: Directory) -> closing[Cache]:
+    return closing(Cache(None if directory is None else Path(directory)))
+
+
+def cache_contents(cache: Directory = None) -> CacheContents:
+    """What the cache holds, by model and address."""
+    found: dict[tuple[str, str], Holding] = {}
+    damaged = 0
+    with _opened(cache) as store:
+        for _, answer, stored_at in store.entries():
+            if answer is None:
+                damaged += 1
+                continue
+            if (key := (answer["asked"], answer["endpoint"])) not in found:
+                found[key] = Holding(*key)
+            holding = found[key]
+            holding.replies += 1
+            holding.cost += answer["cost"] or 0
+            holding.newest = max(holding.newest, stored_at)
+    size = sum(path.stat().st_size for path in store.directory.glob("cache.db*"))
+    return CacheContents(store.directory, size, [found[key] for key in sorted(found)], damaged)
+
+
+def cache_import(run: str | Path, cache: Directory = None) -> int:
+    """Add a run's recorded replies to the cache, and return how many were new there.
+
+    `run` is a folder, finished or not, a packed file, or a shipped recording's name. Later studies
+    take its replies for the model's own, so import only from those you trust.
+    """
+    from agora.sharing.packing import opened
+
+    results = opened(run)
+    records = (
+        (record["key"], recording.answer_of(record))
+        for folder in sorted(results.path.glob("runs/*/"))
+        for record in recording.read(folder)
+    )
+    with _opened(cache) as store:
+        return store.fill(records)
+
+
+def cache_prune(
+    cache: Directory = None,
+    *,
+    model: str | None = None,
+    endpoint: str | None = None,
+    older_than: float | None = None,
+    damaged: bool = False,
+    dry_run: bool = False,
+) -> int:
+    """Delete the replies that meet every condition given, and return how many.
+
+    `older_than` is in days. `damaged` also deletes what cannot be read. Run folders keep their own.
+    """
+    by_condition = (model, endpoint, older_than) != (None, None, None)
+    if not (by_condition or damaged):
+        raise FolderError("Say what to prune: --model, --endpoint, --older-than or --damaged.")
+    if older_than is not None and not older_than >= 0:
+        raise FolderError("--older-than takes a number of days, 0 or more.")
+    before = time.time() - (older_than or 0) * 86_400
+    endpoint = endpoint and endpoint.rstrip("/")
+    models, endpoints = set(), set()
+
+    def chosen(entries: Iterator[Entry]) -> Iterator[int]:
+        for row, answer, stored_at in entries:
+            if answer is None:
+                yield from [row] * damaged
+                continue
+            models.add(answer["asked"])
+            endpoints.add(answer["endpoint"])
+            named = model in (None, answer["asked"]) and endpoint in (None, answer["endpoint"])
+            if by_condition and named and stored_at <= before:
+                yield row
+
+    with _opened(cache) as store:
+        rows = list(chosen(store.entries()))
+        for name, known in ((model, models), (endpoint, endpoints)):
+            if name is not None and name not in known:
+                raise FolderError(f"The cache has no replies from '{name}'. {suggest(name, known)}")
+        if not dry_run:
+            if damaged:
+                store.mend()  # which may number the rows anew
+            store.remove(list(chosen(store.entries())) if damaged else rows)
+    return len(rows)
