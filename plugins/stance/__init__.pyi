@@ -1,0 +1,16 @@
+from .comparisons import best_worst as best_worst
+from .comparisons import tuples as tuples
+from .embeddings import Embedder as Embedder
+from .ingestion import Counts as Counts
+from .ingestion import ingest as ingest
+from .recipe import Recipe as Recipe
+from .scorer import Trained as Trained
+from .scoring import Evaluation as Evaluation
+from .scoring import evaluate as evaluate
+from .scoring import score as score
+from .strata import quotas as quotas
+from .strata import sample as sample
+from .topic_model import Topics as Topics
+from .topic_model import pick as pick
+from .topic_model import topics as topics
+from .training import train as train

@@ -1,0 +1,46 @@
+"""What a regressor is trained on, and in which order. None of it needs torch."""
+
+from collections.abc import Sequence
+from random import Random
+
+from pydantic import Field
+
+from agora import Settings
+
+from .wording import Example, Variations
+
+_SORTED_TOGETHER = 32
+
+
+class Recipe(Settings):
+    encoder: str = Field(
+        default="cross-encoder/nli-deberta-v3-large",
+        description="A name on the hub, or a folder that starts with ./, / or ~.",
+    )
+    examples: int = Field(default=4800, ge=1, le=10_000_000, description="How many to train on.")
+    batch_size: int = Field(default=16, ge=1, le=4096)
+    learning_rate: float = Field(default=3e-5, gt=0, le=1, description="At its peak.")
+    frozen: float = Field(default=0.5, ge=0, le=1, description="The share of layers left as is.")
+    vary: bool = Field(default=True, description="Whether claims and texts are put in other words.")
+    seed: int = Field(default=0, ge=0, lt=2**32)
+
+    def batches(self, corpus: Sequence[Example]) -> list[list[Example]]:
+        """Shuffled passes over the corpus. A batch's texts are of like length, to pad little."""
+        chance = Random(self.seed)
+        rows: list[Example] = []
+        while len(rows) < self.examples:
+            rows += chance.sample(corpus, min(len(corpus), self.examples - len(rows)))
+        if self.vary:
+            rows = list(map(Variations(corpus, chance).of, rows))
+        size, batches = self.batch_size, []
+        for start in range(0, len(rows), size * _SORTED_TOGETHER):
+            run = rows[start : start + size * _SORTED_TOGETHER]
+            run.sort(key=lambda row: len(row.text) + len(row.claim))
+            batches += [run[first : first + size] for first in range(0, len(run), size)]
+        chance.shuffle(batches)
+        return batches
+
+    def rate(self, step: int, steps: int) -> float:
+        """Up over the first tenth of the steps, and then down to nothing."""
+        rise = max(1, steps // 10)
+        return self.learning_rate * min((step + 1) / rise, (steps - step) / max(1, steps - rise))

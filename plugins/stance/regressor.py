@@ -1,0 +1,106 @@
+"""The network of equation 8: an encoder that reads a text beside a claim, under a tanh head."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from agora import ProviderError
+
+#: A longer text loses its end.
+MAX_TOKENS = 256
+
+
+def device() -> Any:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def fast_type() -> Any:
+    """bfloat16 where the hardware has it, as it is then about three times faster."""
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+class Network:
+    def __init__(self, folder: Path, dtype: Any = torch.float32) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                folder, trust_remote_code=False
+            )
+            self.model = transformers.AutoModelForSequenceClassification.from_pretrained(
+                folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
+            )
+        except Exception as error:  # transformers, tokenizers and safetensors each have their own
+            cause = " ".join(str(error).split())[:200]
+            raise ProviderError(f"{folder} does not load as a text encoder. ({cause})") from None
+        self.model.to(device()).eval()
+
+    def give_regression_head(self) -> None:
+        """One output in place of the classes. An entailment model starts from what it knows."""
+        config = self.model.config
+        name, old = [
+            (name, part)
+            for name, part in self.model.named_modules()
+            if isinstance(part, torch.nn.Linear) and part.out_features == config.num_labels
+        ][-1]
+        rows = {label.lower(): row for row, label in config.id2label.items()}
+        if "stance" in rows:
+            return
+        head = torch.nn.Linear(old.in_features, 1, bias=False, device=device())
+        if {"entailment", "contradiction"} <= rows.keys():
+            support = old.weight[rows["entailment"]] - old.weight[rows["contradiction"]]
+            head.weight.data = support.detach()[None] / 4
+        # The paper's head has no bias. This one stays zero, and lets stock transformers load it.
+        head.bias = torch.nn.Parameter(torch.zeros(1, device=device()), requires_grad=False)
+        self.model.set_submodule(name, head)
+        config.id2label, config.label2id = {0: "stance"}, {"stance": 0}
+        config.problem_type = "regression"
+
+    def freeze(self, share: float) -> None:
+        """Fix the embeddings and the lowest share of the layers."""
+        stacks = [part for part in self.model.modules() if isinstance(part, torch.nn.ModuleList)]
+        layers = [layer for stack in stacks if len(stack) > 1 for layer in stack]
+        if share > 0:
+            free = {
+                id(one)
+                for layer in layers[round(share * len(layers)) :]
+                for one in layer.parameters()
+            }
+            for name, weights in self.model.base_model.named_parameters():
+                weights.requires_grad = id(weights) in free or "pooler" in name
+
+    def logits(self, texts: Sequence[str], claims: Sequence[str]) -> Any:
+        """W h, of which the stance is the tanh."""
+        limit = min(MAX_TOKENS, self.tokenizer.model_max_length)
+        tokens = self.tokenizer(
+            [text[: 20 * limit] for text in texts],
+            list(claims),
+            padding=True,
+            truncation=True,
+            max_length=limit,
+            split_special_tokens=True,
+            return_tensors="pt",
+        )
+        return self.model(**tokens.to(device())).logits[:, 0].float()
+
+    def stances(self, texts: Sequence[str], claims: Sequence[str]) -> list[float]:
+        with torch.inference_mode():
+            return list(self.logits(texts, claims).tanh().tolist())
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save_pretrained(folder)
+        self.model.save_pretrained(folder)
+
+
+def loss(logits: Any, stances: Any) -> Any:
+    """Cross-entropy, as tanh x = 2 sigmoid(2x) - 1. Like squared error it is least at the mean
+    label, but its gradient does not vanish where the model is confidently wrong.
+    """
+    return torch.nn.functional.binary_cross_entropy_with_logits(2 * logits, (stances + 1) / 2)

@@ -1,0 +1,124 @@
+"""The steps that need torch or UMAP, at toy size, with all-MiniLM-L6-v2 as the only model."""
+
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pandas
+import pytest
+
+import agora
+from agora_plugins import stance
+
+pytestmark = pytest.mark.model
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+THEMES = {
+    "guns": "rifles pistols firearms shotguns handguns ammunition revolvers gunfire",
+    "food": "pasta soup bread cheese salad noodles pizza stew",
+    "sky": "planets comets galaxies stars asteroids nebulae moons telescopes",
+}
+VERDICTS = {"I love": 1, "I adore": 1, "I hate": -1, "I detest": -1}
+
+
+def remarks(theme, count):
+    chance, words = random.Random(theme), THEMES[theme].split()
+    for _ in range(count):
+        verdict = chance.choice(list(VERDICTS))
+        yield f"{verdict} {' and '.join(chance.sample(words, 6))}", VERDICTS[verdict]
+
+
+@pytest.fixture(scope="module")
+def labels():
+    rows = [(*row, f"I like {theme}") for theme in ("food", "sky") for row in remarks(theme, 40)]
+    return pandas.DataFrame(rows, columns=["text", "stance", "claim"])
+
+
+SMALL = {"encoder": ENCODER, "examples": 320, "learning_rate": 5e-4, "vary": False, "quiet": True}
+
+
+@pytest.fixture(scope="module")
+def scorer(labels, tmp_path_factory):
+    return stance.train(labels, tmp_path_factory.mktemp("scorer"), **SMALL)
+
+
+def test_from_a_dump_to_a_finished_game(scorer, tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
+    with Path("dump").open("w") as dump:
+        for theme, count in zip(THEMES, (110, 90, 70), strict=True):
+            for n, (text, _) in enumerate(remarks(theme, count)):
+                fields = {"subreddit": theme, "parent_id": "t3_a", "author": f"u{n % 100}"}
+                print(json.dumps(fields | {"body": text, "score": n}), file=dump)
+    Path("key").write_text("sixteen or more characters")
+    stance.ingest("dump", "comments.parquet", key="key")
+
+    found = stance.topics("comments.parquet", "topics", min_size=35, fit_on=200)
+    crossed = pandas.crosstab(found.comments["topic"], found.comments["subreddit"])
+    # The fitted and the assigned comments alike, less ten by authors who wrote two.
+    assert crossed[list(THEMES)].values.tolist() == [[100, 0, 0], [0, 90, 0], [0, 0, 70]]
+    assert set(found.table["terms"][0].split(", ")) == set(THEMES["guns"].split())
+    assert found.table["terms"][0].split(", ")[0] in Path("topics/map.svg").read_text()
+    near = stance.pick("comments.parquet", near="weapons", similarity=0.3)
+    assert set(near["subreddit"]) == {"guns"}
+
+    assert stance.pick("topics", "guns.csv", topic=1)["votes"].min() == 10
+    scored = stance.score("guns.csv", "scored.csv", claim="I like guns", scorer=scorer)
+    assert ((scored["score"] > 0) == scored["text"].str.contains("love|adore")).all()
+    people = stance.sample("scored.csv", "population.csv", size=20)
+    results = agora.run("hcog", agents="population.csv", seeds=1, report=False)
+    start = results.metrics.query("step == 0")["polarization"]
+    assert results.complete and np.allclose(start, people["opinion"].var(ddof=0))
+
+
+def test_an_interrupted_training_ends_in_the_same_weights(labels, monkeypatch):
+    from agora_plugins.stance import descent
+
+    tiny = SMALL | {"examples": 48, "batch_size": 8, "vary": True}
+    whole = stance.train(labels, "whole", **tiny) / "model.safetensors"
+    steps, loss = [], descent.loss
+
+    def counted(*arguments):
+        steps.append(1)
+        if len(steps) == 4:
+            raise KeyboardInterrupt
+        return loss(*arguments)
+
+    monkeypatch.setattr(descent, "loss", counted)
+    with pytest.raises(KeyboardInterrupt):
+        stance.train(labels, "parts", save_every=0, **tiny)
+    with pytest.raises(agora.ProviderError):
+        stance.evaluate(labels, scorer="parts")
+    for _ in range(2):
+        resumed = stance.train(labels, "parts", **tiny) / "model.safetensors"
+    assert len(steps) == 6 + 1 and resumed.read_bytes() == whole.read_bytes()
+    assert {file.suffix for file in Path("parts").iterdir()} <= {".json", ".safetensors", ""}
+    with pytest.raises(agora.FolderError, match="other data or settings"):
+        stance.train(labels, "parts", seed=1, **tiny)
+
+
+def test_scores_are_the_tanh_of_what_stock_transformers_computes(scorer, labels):
+    import transformers
+
+    some = labels.head(4)
+    tokens = transformers.AutoTokenizer.from_pretrained(scorer)(
+        list(some["text"]), list(some["claim"]), padding=True, return_tensors="pt"
+    )
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(scorer)
+    found = stance.evaluate(some, scorer=scorer).table["score"]
+    assert list(found) == pytest.approx(model(**tokens).logits[:, 0].tanh().tolist(), abs=0.02)
+
+
+def test_a_trained_scorer_serves_a_study_that_replays_without_it(scorer):
+    from agora.testing import Scripted
+
+    settings = {"scorer": {"type": "trained", "provider": f"regressor:{scorer}"}}
+    settings |= {"alpha": 0.9, "topic": "abortion", "network": "barabasi-albert"}
+    run = {"provider": Scripted(), "seeds": 1, "steps": 2, "report": False}
+    agora.run("hcog", set=settings, out="run", **run)
+    moved = scorer.rename(scorer.with_name("elsewhere"))
+    try:
+        assert agora.replay("run").complete
+    finally:
+        moved.rename(scorer)
+    assert "regressor:" in Path("run/manifest.json").read_text()
