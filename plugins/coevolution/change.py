@@ -41,7 +41,8 @@ def _spectrum(ties: Ties) -> Floats:
     """Of the normalized Laplacian, in which an isolated agent has a row of zeros (Chung)."""
     degree = ties.out_degree
     scale = 1 / np.sqrt(np.maximum(degree, 1))
-    return np.linalg.eigvalsh(np.diag(degree > 0) - scale[:, None] * adjacency(ties) * scale)
+    laplacian = np.diag(degree > 0) - scale[:, None] * adjacency(ties) * scale
+    return np.asarray(np.linalg.eigvalsh(laplacian), dtype=np.float64)
 
 
 def spectral_distance(before: Ties, after: Ties) -> float:

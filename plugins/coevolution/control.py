@@ -11,7 +11,7 @@ import numpy as np
 
 from agora import Floats, Random, RunResult
 
-from .game import Game, best_response
+from .game import Game
 from .nearest import Nearest
 
 
@@ -33,11 +33,9 @@ def control(run: RunResult) -> Control:
         return Control(errors[speaks], np.nan)
 
     channel, ties, opinions = Nearest(**settings), run.graph.ties, intrinsic + errors
+    everyone = np.ones(ties.size, dtype=np.bool_)
     for step in range(1, run.outcome.read_out + 1):
-        heard = np.bincount(ties.readers, opinions[ties.authors], minlength=ties.size)
-        sources, opinions = ties.in_degree, opinions.copy()
-        reads = sources > 0
-        parts = heard[reads], sources[reads], rho[reads] * channel.k, intrinsic[reads]
-        opinions[reads] = np.clip(best_response(*parts) + errors[reads], -1, 1)
+        best = Game(ties, intrinsic, rho * channel.k, everyone).best_responses(opinions)
+        opinions = np.clip(best + errors, -1, 1)
         ties = channel.ties_for(opinions, intrinsic, Random(run.seed, "nearest", "rewire", step))
     return Control(errors[speaks], Game.on(ties, intrinsic, rho).price_of_anarchy(opinions).poa)

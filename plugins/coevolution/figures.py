@@ -37,7 +37,7 @@ def _median_t_conv(runs: Frame) -> float:
 
 def against_alpha(axes: Any, mixes: list[tuple[Any, Frame]], column: str, **line: Any) -> None:
     means = np.array([stats.mean(values(runs, column))[:3] for _, runs in mixes], dtype=float)
-    alphas, (centre, low, high) = [alpha for alpha, _ in mixes], means.T
+    alphas, (centre, _, high) = [alpha for alpha, _ in mixes], means.T
     axes.errorbar(alphas, centre, high - centre, marker="o", markersize=4, capsize=2, **line)
     axes.set(xlabel=ALPHA, xlim=(-0.05, 1.05))
 
@@ -85,8 +85,8 @@ def structural_change(outcomes: Outcomes) -> Chart:
             steps, rows = _while_most_run(outcomes, metric, runs, 2)
             rows = 1 - rows if metric == "deltacon" else rows
             style.curve(others, steps, rows, colour=colour, label=name)
-    if any((line.get_ydata() > 0).any() for line in others.lines):
-        means = np.concatenate([line.get_ydata() for line in others.lines])
+    means = np.concatenate([[0], *(np.asarray(line.get_ydata()) for line in others.lines)])
+    if (means > 0).any():
         others.set_yscale("log")
         others.set_ylim(bottom=means[means > 0].min() / 2)
         others.legend(fontsize=8)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agora import Bools, Floats, Ints, Ties, View
+from agora import Array, Bools, Floats, Ints, Ties, View
 
 # The planner's cost is off by the square of its residual, so this leaves only rounding error.
 _TOLERANCE = 1e-9
@@ -114,13 +114,18 @@ class Game:
 
     def nash_gap(self, opinions: Floats) -> float:
         """The most that any one player could save by changing its opinion alone."""
-        ties = self.ties
-        weight = ties.in_degree + self.anchor
-        heard = np.bincount(ties.readers, opinions[ties.authors], minlength=ties.size)
-        cares = weight > 0
-        parts = heard[cares], ties.in_degree[cares], self.anchor[cares], self.intrinsic[cares]
-        savings = weight[cares] * np.square(opinions[cares] - best_response(*parts))
-        return float(savings.max(initial=0))
+        weight = self.ties.in_degree + self.anchor
+        return float((weight * np.square(opinions - self.best_responses(opinions))).max())
+
+    def best_responses(self, opinions: Floats) -> Floats:
+        """Equation 1 for everyone. An agent whose cost is 0 whatever it says stays as it is."""
+        ties, sources = self.ties, self.ties.in_degree
+        heard: Array = np.bincount(ties.readers, opinions[ties.authors], minlength=ties.size)
+        cares, best = sources + self.anchor > 0, opinions.copy()
+        best[cares] = best_response(
+            heard[cares], sources[cares], self.anchor[cares], self.intrinsic[cares]
+        )
+        return best
 
 
 def _dot(first: Floats, second: Floats) -> float:

@@ -1,11 +1,23 @@
 """What puts a text on the scale of opinions. A text is scored once, however many runs hold it."""
 
+import re
+
 from pydantic import Field
 
 from agora import Context, Provider, Question, Scorer, UnreadableError
 
 from ..manipulation.percent import from_percent, read_percent
 from .entailment import EntailmentModel
+
+_VERB = re.compile(
+    r"\b(?:should|must|ought|needs?|is|are|has|have|will|can|do|does|brings?|deserves?)\b|[.!]$",
+    re.IGNORECASE,
+)
+
+
+def is_claim(topic: str) -> bool:
+    """Whether a topic is a sentence ("We need gun control") and no phrase ("gun control")."""
+    return bool(_VERB.search(topic))
 
 
 class Judge(Scorer):
@@ -18,7 +30,8 @@ class Judge(Scorer):
         question = Question(
             "judge", 0, self.max_tokens, provider=self.provider, sampled=False, example="62"
         )
-        return from_percent(await ctx.ask(question, read_percent, text=text))
+        topic = f'the claim "{ctx.topic}"' if is_claim(ctx.topic) else ctx.topic
+        return from_percent(await ctx.ask(question, read_percent, topic=topic, text=text))
 
 
 def _read_support(reply: str) -> float:
@@ -40,4 +53,6 @@ class Entailment(Scorer):
             "entailment", 0, 1, provider=self.provider, sampled=False, example="0.2500"
         )
         topic = " ".join(ctx.topic.split())  # a claim is one line
-        return await ctx.ask(question, _read_support, topic=topic, text=text)
+        return await ctx.ask(
+            question, _read_support, topic=topic, is_claim=is_claim(topic), text=text
+        )

@@ -60,7 +60,7 @@ def scorer_checks(outcomes: Outcomes) -> Iterator[Heading | Paragraph | Table | 
     scores = np.concatenate([t["opinion"].to_numpy()[~t["unreadable"].to_numpy()] for t in tables])
     if len(scores):
         weights = np.full(len(scores), 100 / len(scores))
-        spread.hist(scores, 101, (-1.01, 1.01), weights=weights, color=style.COLOURS[0])
+        spread.hist(scores, 101, range=(-1.01, 1.01), weights=weights, color=style.COLOURS[0])
         counts = np.sort(np.unique(scores, return_counts=True)[1])
         caption += (
             f" The {len(scores):,} scores take {len(counts):,} distinct values, and the five "

@@ -108,7 +108,7 @@ def poa_by_network(outcomes: Outcomes, margin: float | None) -> Table:
 def topics_compared(outcomes: Outcomes) -> Table:
     (first, one), *others = outcomes.by("topic")
     shown = [column for column in ("poa", "polarization", "t_conv") if outcomes.has(column)]
-    rows = [
+    rows: list[list[Any]] = [
         [
             f"{second} − {first}",
             f"{alpha:g}",
@@ -138,7 +138,7 @@ def fixed_read_outs(outcomes: Outcomes) -> Table:
 
 
 def settling(outcomes: Outcomes) -> Table:
-    rows = []
+    rows: list[list[Any]] = []
     for alpha, runs in outcomes.by("alpha"):
         steps = values(runs, "t_conv")
         settled = steps[np.isfinite(steps)]

@@ -1,0 +1,60 @@
+"""A text encoder that reads a text beside a claim. Importing this loads torch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from agora import ProviderError
+
+#: A longer text loses its end.
+MAX_TOKENS = 256
+
+
+def device() -> Any:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+class Classifier:
+    def __init__(self, folder: Path, dtype: Any = torch.float32) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                folder, trust_remote_code=False
+            )
+            self.model = transformers.AutoModelForSequenceClassification.from_pretrained(
+                folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
+            )
+        except Exception as error:  # transformers, tokenizers and safetensors each have their own
+            cause = " ".join(str(error).split())[:200]
+            raise ProviderError(f"{folder} does not load as a text encoder. ({cause})") from None
+        self.model.to(device()).eval()
+
+    @property
+    def labels(self) -> dict[str, int]:
+        """Each class's column among the logits."""
+        return {label.lower(): column for column, label in self.model.config.id2label.items()}
+
+    def logits(self, texts: Sequence[str], claims: Sequence[str]) -> Any:
+        limit = min(MAX_TOKENS, self.tokenizer.model_max_length)
+        tokens = self.tokenizer(
+            [text[: 20 * limit] for text in texts],
+            list(claims),
+            padding=True,
+            truncation=True,
+            max_length=limit,
+            split_special_tokens=True,  # a "</s>" in a post is text
+            return_tensors="pt",
+        )
+        return self.model(**tokens.to(device())).logits.float()
+
+    def supports(self, texts: Sequence[str], claims: Sequence[str]) -> list[float]:
+        """The probability of entailment minus that of contradiction."""
+        with torch.inference_mode():
+            chances, labels = self.logits(texts, claims).softmax(-1), self.labels
+        return list(
+            (chances[:, labels["entailment"]] - chances[:, labels["contradiction"]]).tolist()
+        )
