@@ -91,9 +91,10 @@ def _print(verdict: "Verdict") -> None:
         table.add_row(Text(measure.status, _STYLES[measure.status]), measure.title, measure.found)
     console.print(table, "")
     console.print(verdict.headline, style=_STYLES[verdict.headline[:4].lower()], soft_wrap=True)
-    for measure in verdict.measures.values():
-        if measure.reason:
-            needed = f" Needed: {measure.needed}." if measure.needed else ""
-            line = f"  {measure.title} ({measure.status}): {measure.reason}{needed}"
-            console.print(line, soft_wrap=True)
+    for measure in map(verdict.measures.__getitem__, verdict.failed):
+        needed = f" Needed: {measure.needed}." if measure.needed else ""
+        console.print(f"  {measure.title}: {measure.reason}{needed}", soft_wrap=True)
+    skipped = (one.reason for one in verdict.measures.values() if one.status == "skip")
+    for reason in dict.fromkeys(skipped):
+        console.print(f"  Skipped: {reason}", style="dim", soft_wrap=True)
     console.print(f"\n{verdict.bill}\nReport: {verdict.path / 'report.html'}", soft_wrap=True)

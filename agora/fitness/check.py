@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from agora.api import _disk_errors, _prepare
+from agora.api import prepare
 from agora.core.settings import plugins_in, written
 from agora.errors import CostError, FolderError, StudyError
 from agora.fitness import probes
@@ -15,10 +15,12 @@ from agora.llm.asker import Asker
 from agora.llm.options import Options
 from agora.llm.pool import Pool
 from agora.llm.recording import Record
+from agora.llm.tally import dollars
 from agora.llm.templates import Templates
 from agora.protocols import Provider, defines
+from agora.results.files import disk_errors
 from agora.runner.background import run_to_end
-from agora.runner.display import Display, dollars
+from agora.runner.display import Display
 from agora.runner.runs import Progress
 from agora.study.load import Source
 from agora.study.scenario import Scenario
@@ -48,18 +50,20 @@ def check(
     The settings are those of `agora.run`. `mirror` is the topic turned around, by default
     "opposition to TOPIC". An unfit model raises nothing: look at the verdict's `passed`.
     """
-    loaded, _, options = _prepare(study, None, settings)
+    loaded, _, options = prepare(study, None, settings)
     display = Display(quiet=quiet)
     scenario, provider = _probed(loaded, display)
     model, mirror = str(provider.identity()["model"]), mirror or f"opposition to {scenario.topic}"
     name = f"{slug(model.rpartition('/')[2])}-{digest([_set_up(scenario), mirror])[:8]}"
     folder = Path(out).expanduser() if out else Path("checks", name)
-    with _disk_errors(), TemporaryDirectory(prefix="agora-") as scratch:
+    with disk_errors(), TemporaryDirectory(prefix="agora-") as scratch:
         if folder.is_file() or (any(folder.glob("[!.]*")) and not (folder / SUMMARY).is_file()):
             raise FolderError(f"{folder} holds other files. Choose a new or empty --out.")
         pool = Pool(_for_a_check(options, scenario), Path(scratch, "spent.txt"))
         templates, nowhere = Templates(scenario.templates), _Unrecorded()
-        asker = Asker(pool, provider, templates, nowhere, label="a check", rank=0, siblings={}.get)
+        asker = Asker(
+            pool, provider, templates, nowhere, label="a check", rank=0, siblings=nowhere.take
+        )
         try:
             evidence = _gather(scenario, mirror, asker, pool, display)
         except CostError:

@@ -112,6 +112,8 @@ def readable(usage: Usage, examples: Sequence[str]) -> Measure:
 def posts_match(evidence: Evidence, reader_moves: bool) -> Measure:
     if evidence.readings is None:
         return _skipped("posts", "The agents write no posts, or nothing reads their words.")
+    if evidence.controls == []:
+        return _skipped("posts", "Too few replies could be read.")
     share, controls = concordance(evidence.readings), evidence.controls
     matches = share is not None and share >= LEAST_CONCORDANCE
     can_judge = controls is None or (concordance(controls) or 0) >= LEAST_CONCORDANCE
@@ -230,12 +232,14 @@ def _of_updates(evidence: Evidence) -> list[Measure]:
     if min(map(len, samples)) < _FEWEST_RESPONSES:
         return [_skipped(name, "Too few replies could be read.") for name in names]
     pull = moves_toward(responses)
+    if pull.status == "fail":
+        damping = _skipped("stubbornness", "There is no move toward the post to damp.")
+    elif (damping := damped(responses)).status == "fail" and not evidence.told_stubbornness:
+        damping = _skipped("stubbornness", "The prompts never give the stubbornness.")
     return [
         follows_prior(responses),
         pull,
-        damped(responses)
-        if pull.status == "pass"
-        else _skipped("stubbornness", "There is no move toward the post to damp."),
+        damping,
         steady(responses),
         clique_stays(evidence.cliques),
         lean(responses, mirrored),

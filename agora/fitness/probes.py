@@ -1,7 +1,8 @@
 """The situations that a check puts a study's own agent and updater in."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable
+from collections import defaultdict
+from collections.abc import Awaitable, Coroutine, Iterable
 from dataclasses import dataclass
 from itertools import permutations, product
 from typing import Any, NamedTuple, TypeVar, cast
@@ -18,7 +19,7 @@ from agora.engine.context import HookContext
 from agora.engine.simulation import Log, Simulation
 from agora.errors import UnreadableError
 from agora.llm.asker import Asker
-from agora.protocols import defines
+from agora.protocols import Question, defines
 from agora.study.scenario import Scenario
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ LEVELS = (PLIABLE,) * 3 + (MIDDLING,) + (STUBBORN,) * 3
 MIRRORED_LEVELS = (PLIABLE, MIDDLING, STUBBORN)
 POSTS_A_STANCE, MIRRORED_POSTS_A_STANCE = 6, 3
 CLIQUE_SIZE, CLIQUE_ROUNDS, CLIQUE_OPINION = 4, 5, 0.9
+_READER = "reader"
 
 
 class Response(NamedTuple):
@@ -61,6 +63,8 @@ class Evidence:
 
     responses: list[Response] | None = None
     mirrored: list[Response] | None = None
+    #: False if pliable and stubborn readers get the very same prompts.
+    told_stubbornness: bool = True
     readings: list[Reading] | None = None
     #: Readings of posts that state their stance outright; None where a scorer reads.
     controls: list[Reading] | None = None
@@ -87,6 +91,16 @@ def _world(scenario: Scenario) -> World:
     return World.of(Start(graph, 0 * half, half, half), Kind(scenario.agent, scenario.updater))
 
 
+class _Watched(HookContext):
+    """Notes the first prompt that its hook sends."""
+
+    prompt: str | None = None
+
+    def ask(self, question: Question, parse: Any = None, /, **variables: Any) -> Awaitable[Any]:
+        self.prompt = self.prompt or self.render(question.template, **variables)
+        return super().ask(question, parse, **variables)
+
+
 class Bench:
     """Calls the plugins' hooks as a run would, on one topic, for agents made to order."""
 
@@ -96,6 +110,8 @@ class Bench:
         self.scores = scenario.scorer is not None
         #: Posts and updates done so far.
         self.done = 0
+        #: What the grid's readers were asked, by their stubbornness.
+        self.prompts: dict[float, set[str | None]] = defaultdict(set)
         # Hooks reach the model through a simulation. This one takes no step, so it logs nothing.
         world, log = _world(scenario), cast(Log, None)
         self.simulation = Simulation(scenario, world, 0, asker, log, lambda step: None)
@@ -103,14 +119,12 @@ class Bench:
     async def opinions_before(self, step: int, agents: Ints) -> Floats:
         return np.zeros(len(agents))
 
-    def _context(self, plugin: Any, hook: str, me: State, turn: str) -> HookContext:
-        return HookContext(self, 1, f"check {turn}", name_of(plugin), hook, me.id)
+    def _context(self, plugin: Any, hook: str, me: State, turn: str) -> _Watched:
+        return _Watched(self, 1, f"check {turn}", name_of(plugin), hook, me.id)
 
     async def agent(self, role: str, index: int, opinion: float, stubbornness: float) -> State:
         given = {"opinion": opinion, "intrinsic": opinion, "stubbornness": stubbornness}
-        me = State(
-            index=index, id=f"{role} {index} {opinion} {stubbornness}", activeness=0.5, **given
-        )
+        me = State(index=index, id=f"{role} {index} {opinion}", activeness=0.5, **given)
         try:
             return await self._agent.start(self._context(self._agent, "start", me, "start"), me)
         except UnreadableError:
@@ -130,7 +144,7 @@ class Bench:
         self, me: State, post: Post | None, turn: str
     ) -> tuple[State, str | None] | None:
         """The reader's new state and its reply, unless the post or the reply is unreadable."""
-        ctx = self._context(self._updater, "update", me, turn)
+        ctx = self._context(self._updater, "update", me, f"{turn} at {me.stubbornness}")
         try:
             if post is None:
                 return None
@@ -138,6 +152,8 @@ class Bench:
         except UnreadableError:
             return None
         finally:
+            if me.id.startswith(_READER):
+                self.prompts[me.stubbornness].add(ctx.prompt)
             self.done += 1
 
     async def score(self, me: State, text: str, turn: str) -> float | None:
@@ -171,7 +187,7 @@ async def _responses(bench: Bench, posts: Posts, levels: tuple[float, ...]) -> l
     async def reader(row: int, column: int) -> list[Response | None]:
         # Pliable and stubborn readers of one prior are the same people, and get the same posts.
         sample = levels[:column].count(levels[column])
-        me = await bench.agent("reader", sample, PRIORS[row], levels[column])
+        me = await bench.agent(_READER, sample, PRIORS[row], levels[column])
         return await together(one(me, stance, row + sample) for stance in STANCES)
 
     found = await together(reader(*at) for at in product(range(len(PRIORS)), range(len(levels))))
@@ -216,13 +232,20 @@ def size(bench: Bench) -> int:
     if not bench.reads:
         return posts * (1 + bench.scores)
     responses = len(PRIORS) * len(STANCES) * len(LEVELS + MIRRORED_LEVELS)
-    readings = bench.writes * (posts + (not bench.scores) * 2 * len(STANCES))
+    readings = bench.writes * posts + 2 * len(STANCES)
     cliques = 2 * 2 * CLIQUE_SIZE * CLIQUE_ROUNDS
     return posts + len(STANCES) * MIRRORED_POSTS_A_STANCE + responses + readings + cliques
 
 
 async def probe(bench: Bench, mirror: Bench) -> Evidence:
     found = Evidence()
+    if bench.reads:
+        # These come first, so that a model whose replies are mostly unreadable is asked no more.
+        plain: Posts = {stance: [Post(author=1, stance=stance)] * 2 for stance in STANCES}
+        controls = await _readings(bench, plain)
+        if len(controls) <= len(STANCES):
+            return Evidence(responses=[], mirrored=[], readings=[], controls=[], cliques={})
+        found.controls = None if bench.scores else controls
 
     async def on_the_topic() -> None:
         posts = await _write(bench, POSTS_A_STANCE)
@@ -231,15 +254,11 @@ async def probe(bench: Bench, mirror: Bench) -> Evidence:
     async def responses(posts: Posts) -> None:
         if bench.reads:
             found.responses = await _responses(bench, posts, LEVELS)
+            found.told_stubbornness = bench.prompts[PLIABLE] != bench.prompts[STUBBORN]
 
     async def readings(posts: Posts) -> None:
         if bench.writes and (bench.scores or bench.reads):
             found.readings = await _readings(bench, posts)
-
-    async def controls() -> None:
-        if bench.writes and not bench.scores:
-            plain: Posts = {stance: [Post(author=1, stance=stance)] * 2 for stance in STANCES}
-            found.controls = await _readings(bench, plain)
 
     async def mirrored() -> None:
         posts = await _write(mirror, MIRRORED_POSTS_A_STANCE)
@@ -249,6 +268,6 @@ async def probe(bench: Bench, mirror: Bench) -> Evidence:
         against, in_favour = await together(_clique(bench, side) for side in (-1, 1))
         found.cliques = {-1: against, 1: in_favour}
 
-    parts = [on_the_topic, *([controls, mirrored, cliques] if bench.reads else [])]
+    parts = [on_the_topic, *([mirrored, cliques] if bench.reads else [])]
     await together(part() for part in parts)
     return found

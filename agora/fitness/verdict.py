@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from agora.fitness.measures import Measure
 from agora.fitness.probes import Evidence, Response
-from agora.llm.tally import Usage
-from agora.runner.display import dollars
+from agora.llm.tally import Usage, dollars
 
 if TYPE_CHECKING:
     from pandas import DataFrame

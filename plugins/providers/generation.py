@@ -1,5 +1,6 @@
 """Samples a batch of replies from a transformers model. torch is imported on the first batch."""
 
+import asyncio
 import json
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -55,12 +56,29 @@ def sample(logits: Any, draft: Draft) -> int:
 class Generator:
     def __init__(self, weights: Weights, precision: str, batch_size: int) -> None:
         self._batcher = Batcher(self._shortest_first, batch_size)
-        #: Tells the thread to drop its batch, so that an interrupt need not wait for it.
-        self.stopped = False
+        self._under_way: dict[str, asyncio.Task[Reply]] = {}
+        self._stopped = False
         self._weights, self._precision = weights, precision
         self._model: Any = None
 
     async def reply(self, request: Request) -> Reply:
+        """Work outlives a call that passes its deadline in a long queue, and the retry gets it."""
+        key = request.model_dump_json()
+        if key not in self._under_way:
+            self._under_way[key] = asyncio.create_task(self._await_turn(request))
+        task = self._under_way[key]
+        await asyncio.wait([task])
+        self._under_way.pop(key, None)
+        return task.result()
+
+    def stop(self) -> None:
+        """The thread drops its batch at the next token, so an interrupt need not wait for it."""
+        self._stopped = True
+        for task in self._under_way.values():
+            if not task.cancel() and not task.cancelled():
+                task.exception()  # its caller is gone, and asyncio would print it
+
+    async def _await_turn(self, request: Request) -> Reply:
         while (reply := await self._batcher(request)) is None:
             pass
         return reply
@@ -171,7 +189,7 @@ class Generator:
             start = torch.tensor([drafts[0].prompt[:shared]], device=device)
             _, memory = self._forward(start, mask[:1, :shared], None)
             memory.reorder_cache(torch.zeros(len(drafts), dtype=torch.long, device=device))
-        while not self.stopped:
+        while not self._stopped:
             logits, memory = self._forward(tokens, mask, memory)
             if logits.isnan().any():
                 raise ProviderError(

@@ -29,7 +29,7 @@ class LiteLLM(Chat):
     """Any litellm model string. Keys and addresses come from litellm's environment variables."""
 
     model: str = Field(
-        pattern=r"^[\w@][\w.@+-]*([:/][\w@][\w.@+-]*)*$", description="As litellm names it."
+        pattern=r"^[\w@][\w.@+-]*((::?|/)[\w@][\w.@+-]*)*$", description="As litellm names it."
     )
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high"] | None = Field(
         default=None, description="For models that reason."

@@ -81,7 +81,7 @@ class HuggingFace(Provider):
     async def close(self) -> None:
         key = self.model, self.revision, self.precision, self.batch_size
         if generator := _loaded.pop(key, None):
-            generator.stopped = True
+            generator.stop()
 
 
 class SmolLM(HuggingFace):
