@@ -2,7 +2,7 @@
 
 import re
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -20,10 +20,19 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _loaded: dict[tuple[Any, ...], "Generator"] = {}
 
 
+def _may_open(folder: str, origin: Any) -> bool:
+    """Studies travel between strangers, so only the user may name a folder. A replay opens none."""
+    if origin is None or getattr(origin, "replaying", False):
+        return True
+    return any(folder in (text, text.partition(":")[2]) for text in origin.typed)
+
+
 class HuggingFace(Provider):
     """Any causal language model on Hugging Face, or in a folder. Needs the extra `local`."""
 
     local = True
+    #: What a user types before a model's name.
+    option: ClassVar[str] = "--provider hf:"
 
     model: str = Field(description="A name on the hub, or a folder that starts with ./, / or ~.")
     revision: str | None = Field(
@@ -40,13 +49,10 @@ class HuggingFace(Provider):
                 raise ValueError(
                     f"'{model}' is not a model's name. Write hf:OWNER/NAME, or hf:./FOLDER."
                 )
-        # Studies travel between strangers, so only the user may name a folder.
-        elif (typed := getattr(info.context, "typed", None)) is not None and typed.isdisjoint(
-            {model, f"hf:{model}"}
-        ):
+        elif not _may_open(model, info.context):
             raise ValueError(
                 "A study file may name a model on the hub, but no folder. To use that folder, "
-                f"name it on the command line: --provider hf:{model}"
+                f"name it on the command line: {cls.option}{model}"
             )
         return model
 
