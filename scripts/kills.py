@@ -27,7 +27,7 @@ IN_FLIGHT = 16
 
 
 def start(out):
-    options = ["--provider", "deepseek", "--steps", "40", "--seeds", "2", "--max-cost", "1"]
+    options = ["--provider", "deepseek", "--steps", "20", "--seeds", "2", "--max-cost", "1"]
     options += ["--concurrency", str(IN_FLIGHT), "--out", out, "--cache", f"{out}-cache"]
     command = [sys.executable, "-m", "agora", "run", "demo", *options]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
@@ -41,7 +41,7 @@ def finish(process):
 
 def wait_for_a_moment(process, server, chance, calls, seconds):
     """Half of the moments fall among the calls; the rest anywhere from start-up to the report."""
-    calls_then = server.calls + chance.randrange(1, calls // 3)
+    calls_then = server.calls + chance.randrange(1, calls // 6)
     then = time.monotonic() + (chance.uniform(0, seconds) if chance.random() < 0.5 else 3600)
     by_calls = then > time.monotonic() + seconds
     while process.poll() is None and time.monotonic() < then:
