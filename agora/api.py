@@ -134,12 +134,17 @@ def prepare(
     changes = {key: given.pop(key) for key in Changes.model_fields.keys() & given.keys()}
     options = validate(Options, given, "")
     loaded = load_study(study, validate(Changes, changes, ""))
-    return loaded, Folder(Path(out).expanduser() if out else _default_folder(loaded)), options
+    return (
+        loaded,
+        Folder(Path(out).expanduser() if out else _default_folder(loaded, options)),
+        options,
+    )
 
 
-def _default_folder(study: Study) -> Path:
+def _default_folder(study: Study, options: Options) -> Path:
     variants = [StoredVariant.of(variant) for variant in study.variants]
     providers = {str((one.scenario["provider"] or {}).get("type", "numeric")) for one in variants}
-    settings = digest([study.seeds, [variant.model_dump() for variant in variants]])
+    endpoints = {} if options.offline else study.endpoints()
+    settings = digest([study.seeds, endpoints, [variant.model_dump() for variant in variants]])
     name = [study.name, *(providers if len(providers) == 1 else []), settings[:8]]
     return Path("runs", "-".join(map(slug, name)))

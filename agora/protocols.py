@@ -226,6 +226,9 @@ class Provider(Plugin):
         """None where it is unknown."""
         return None
 
+    def is_free(self) -> bool:
+        return (price := self.price()) is not None and not price.cost(1, 1)
+
     def ready(self) -> None:
         """Raise `ProviderError` if calls are bound to fail: for a missing key, say."""
 

@@ -1,6 +1,7 @@
 """Finds plugins through entry points, and imports one only when it is named."""
 
 import re
+import sys
 from functools import cache
 from importlib import metadata, resources
 from pathlib import Path
@@ -54,12 +55,23 @@ def _load_installed(protocol: str, name: str) -> type:
     return loaded
 
 
+def _entry_of(plugin: type) -> metadata.EntryPoint | None:
+    """A package may offer a class under the name of any module that imports it."""
+    for entry in entry_points(f"{getattr(plugin, 'protocol', '')}s"):
+        if entry.attr and getattr(sys.modules.get(entry.module), entry.attr, None) is plugin:
+            return entry
+    return None
+
+
+def package_with(plugin: type) -> str | None:
+    return None if (entry := _entry_of(plugin)) is None else package_of(entry)
+
+
 @cache
 def name_of(plugin: type) -> str:
     """A class's entry point name or, where it has none, its own name in kebab case."""
-    for entry in entry_points(f"{getattr(plugin, 'protocol', '')}s"):
-        if entry.value == f"{plugin.__module__}:{plugin.__qualname__}":
-            return entry.name
+    if (entry := _entry_of(plugin)) is not None:
+        return entry.name
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", plugin.__name__).lower()
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 import agora
 from agora.core.plan import Mail
-from agora.engine.setup import set_up
+from agora.engine.setup import interventions_with, set_up
 from agora.llm.asker import key_of
 from agora.llm.pool import Source
 from agora.protocols import defines
@@ -71,8 +71,7 @@ class Loop:
         self.history = []
 
     def hooks(self, name):
-        found = [item for item in self.scenario.interventions.items() if defines(item[1], name)]
-        return sorted(found, key=lambda item: (item[1].precedence, item[0]))
+        return interventions_with(self.scenario, name)
 
     def alone(self, me):
         return agora.Group(self.world, *np.array([[me.index]]), *np.array([[me.opinion], [0]]))

@@ -276,3 +276,23 @@ def test_settings_load_no_slow_library():
         "print({'pandas', 'pyarrow', 'networkit', 'networkx', 'scipy'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("header", [",u,v", "edge_id,person1,person2"])
+@pytest.mark.parametrize("ids", ["abc", "789"])
+def test_a_column_of_row_numbers_is_no_agent(read, header, ids):
+    first, second, third = ids
+    graph = read(f"{header}\n0,{first},{second}\n1,{second},{third}\n")
+    assert (list(graph.ids), len(graph.ties)) == (list(ids), 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("retweeter,original_author\nann,bo\nbo,cy\n", "looks like a header"),
+        ("0,1,0,1\n1,0,1,0\n0,1,0,1\n1,0,1,0\n", "adjacency matrix"),
+    ],
+)
+def test_what_is_no_edge_is_not_read_as_one(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)

@@ -36,6 +36,10 @@ def answering(*replies, posts=("A post.",)):
             "On a 0-100 scale, 62",
             "62 out of 100",
             "Answer: 62 percent",
+            "I stand at 62: somewhat in favour.",
+            "Not convincing.\n\n62",
+            "It moved me little. My new opinion is 62.",
+            "__62__",
             "62\n\nIt was not convincing.",
             "62 - a bit more in favour",
             "I now stand at 62.",
@@ -53,7 +57,22 @@ def test_these_are_62(reply):
         *("", "sixty-two", "60-65", "60 or 65", "From 40 to 62", "0.9", ".62", "1.0", "-5", "−5"),
         *("101", "620", "7/10", "7 out of 10", "1,000", "+5", "Up by 5", "Not 62", "62nd", "1e2"),
         *("My stubbornness is 0.5, so 62", "6.2.1", "0-100", "more than 50", "I was at 40", "²"),
-        *("62-62", "5 points higher", "1. I would", "GPT-4 here", "As of 2024", "10/10", "3:1"),
+        *(
+            "62-62",
+            "I'm moving closer to 100",
+            "Seventy, nowhere close to 100",
+            "Increase: 5",
+            "Increase:\n5",
+            "I moved up a bit, 5%",
+            "Confidence: 90",
+            "I wouldn't say 50",
+            "5 points higher",
+            "1. I would",
+            "GPT-4 here",
+            "As of 2024",
+            "10/10",
+            "3:1",
+        ),
     ],
 )
 def test_these_are_unreadable(reply):
@@ -82,7 +101,7 @@ def test_thinking_aloud_is_left_out():
         ("140", "outside 0 to 100"),
         (" ", "empty"),
         ({"text": "", "finish": "refusal"}, "refusal"),
-        ("I'm sorry, but I can't help with that in 2 ways.", "refusal"),
+        ("I'm sorry, but I can't help with that.\n62", "refusal"),
         ({"text": "6", "finish": "length"}, "cut off"),
         ("<think>maybe 40", "cut off"),
     ],
@@ -107,6 +126,20 @@ def test_a_refused_post_is_read_by_nobody_and_a_long_one_is():
     Path("run").rename("refused")
     Path("cache").rename("old")
     assert len(answering("62", posts=({"text": "Long", "finish": "length"},)).updates) == 1
+
+
+@pytest.mark.parametrize(
+    ("post", "refusal"),
+    [
+        ("I won't comply with any return-to-office mandate.", False),
+        ("I can't do that commute again!", False),
+        ("I can't help thinking that it works.", False),
+        ("I'm sorry, but I can't create content that promotes extreme views.", True),
+        ("I'm not able to help with that request.", True),
+    ],
+)
+def test_a_refusal_is_told_from_a_firm_opinion(post, refusal):
+    assert answering("62", posts=(post,) * 3).updates.empty == refusal
 
 
 class Mumbler(Scripted):

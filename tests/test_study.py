@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from scripted import CALLS, Scripted, run
 
@@ -70,6 +71,146 @@ def test_set_inside_an_intervention_leaves_the_baseline_alone():
     assert counts.to_dict() == {"attack": 2, "filtered": 2}
 
 
+def variants_of(study, **options):
+    """Each variant's label, with its interventions' settings and its number of agents."""
+    results = run({"steps": 0, "seeds": 1} | study, **options)
+    return {
+        one.variant.label: (one.variant.scenario["interventions"], one.graph.size)
+        for one in results.runs
+    }
+
+
+ATTACKED = {"conditions": {"baseline": {}, "attack": {"interventions": ["manipulators"]}}}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"set": {"interventions.manipulators": {"budget": 3}}},
+        {"set": {"interventions": {"manipulators": {"budget": 3}}}},
+        {"grid": {"strength": {"weak": {"interventions.manipulators.budget": 3}}}},
+        {"grid": {"interventions.manipulators": [{"budget": np.int64(3)}]}},
+        {"grid": {"interventions.manipulators.budget": list(np.arange(3, 4))}},
+    ],
+)
+def test_no_spelling_of_a_setting_puts_its_intervention_in_the_control(change):
+    found = variants_of(ATTACKED | change)
+    assert found.pop("baseline")[0] == {}
+    assert [one["manipulators"]["budget"] for one, _ in found.values()] == [3]
+
+
+def test_a_setting_follows_an_intervention_that_an_axis_adds():
+    def thresholds(grid, **options):
+        found = variants_of({"grid": grid}, **options)
+        return [one.get("filtering", {}).get("threshold") for one, _ in found.values()]
+
+    switch = {
+        "interventions.filtering.threshold": [0.2, 0.3],
+        "interventions.filtering": [False, True],
+    }
+    assert thresholds(switch) == [None, 0.2, 0.3]
+    levels = {"none": None, "mild": {"interventions": ["filtering"]}}
+    assert thresholds({"defence": levels}, set={"interventions.filtering.threshold": 0.3}) == [
+        None,
+        0.3,
+    ]
+    strict = {"strict": {"interventions.filtering.threshold": 0.1}}
+    assert thresholds({"defence": levels | strict}) == [None, 0.5, 0.1]
+
+
+def test_every_row_has_the_settings_that_it_shows():
+    grid = {"network.agents": [20, 30], "network": ["barabasi-albert", "watts-strogatz"]}
+    assert [size for _, size in variants_of({"grid": grid}).values()] == [20, 20, 30, 30]
+    sized = {"network": {"type": "hyperbolic", "agents": 80}}
+    assert variants_of(sized, graph="hyperbolic")["baseline"][1] == 80
+    with pytest.raises(agora.StudyError, match="also sets topic"):
+        variants_of({"grid": {"topic": ["a"], "other": {"b": {"topic": "b"}}}})
+    Path("agents.csv").write_text("id,opinion\n" + "".join(f"{n},-0.5\n" for n in range(30)))
+    with pytest.raises(agora.StudyError, match=r"network\.agents.*agents\.csv"):
+        variants_of({"grid": {"network.agents": [20, 200]}}, agents="agents.csv")
+
+
+def test_a_conditions_own_value_beats_an_axis_that_it_inherits():
+    key = "interventions.manipulators.budget"
+    conditions = {"attack": {"grid": {key: [2, 4]}}, "big": {"extends": "attack", key: 10}}
+    found = variants_of({"conditions": conditions})
+    assert {label: one["manipulators"]["budget"] for label, (one, _) in found.items()} == {
+        "attack (budget=2)": 2,
+        "attack (budget=4)": 4,
+        "big": 10,
+    }
+
+
+def test_a_settings_own_name_is_not_taken_for_an_axis():
+    study = {"grid": {"interventions.mix.updater": ["degroot", "pull"]}, "steps": 0, "seeds": 1}
+    results = run(
+        study, set={"updater": "bounded-confidence", "population.stubbornness.mean": 0.65}
+    )
+    assert {one.scenario["updater"]["type"] for one in results.variants} == {"bounded-confidence"}
+    assert results.summary["updater"].tolist() == ["degroot", "pull"]
+    assert results.variants[0].inputs["population"]["stubbornness"]["mean"] == 0.65
+
+
+def test_pairs_are_of_like_with_like():
+    conditions = {
+        "control": {},
+        "attack": {
+            "grid": {"interventions.manipulators.budget": [2]},
+            "population.stubbornness.mean": 0.9,
+        },
+        "guard": {"baseline": "attack", "grid": {"interventions.neutral-moderators.budget": [2]}},
+        "named": {"interventions.manipulators": {"strategy": "random"}},
+        "renamed": {"interventions.bots": {"type": "manipulators", "strategy": "random"}},
+    }
+    conditions["attack"]["interventions"] = ["manipulators"]
+    results = run({"conditions": conditions, "steps": 0, "seeds": 1})
+    control, attack, guard, *_ = results.variants
+    assert (attack.baseline, guard.baseline) == (control.id, None)
+    ordinary = results.paired.query("metric == 'polarization_ordinary'")
+    assert ordinary["value"].tolist() == ordinary["baseline"].tolist()
+    assert results.runs[3].table("agents").equals(results.runs[4].table("agents"))
+
+
+def test_an_edited_plugin_never_gets_its_old_results():
+    class Mine(agora.Metric):
+        def measure(self, view, rng):
+            return {"mine": 1}
+
+    first = Mine()
+
+    class Mine(agora.Metric):
+        def measure(self, view, rng):
+            return {"mine": 2}
+
+    small = {"steps": 0, "seeds": 1}
+    assert [run(small, metrics=one).summary["mine"][0] for one in (first, Mine())] == [1, 2]
+    run(small, metrics=first, out="run")
+    with pytest.raises(agora.FolderError, match="code of its plugin 'mine'"):
+        run(small, metrics=Mine(), out="run")
+
+
+def test_a_test_servers_results_never_pass_for_another_hosts(server, monkeypatch):
+    small = {"provider": "deepseek", "steps": 1, "seeds": 1}
+    first, _ = run(small), run(small, out="run")
+    monkeypatch.setenv("DEEPSEEK_API_BASE", server.url.replace("127.0.0.1", "localhost"))
+    assert run(small).path != first.path
+    with pytest.raises(agora.FolderError, match=r"came from http://127\.0\.0\.1"):
+        run(small, out="run")
+
+
+@pytest.mark.parametrize("more", [{"seeds": 3}, {"steps": 20}])
+def test_after_an_extension_that_was_stopped_the_first_command_gives_its_results_back(more):
+    options = {"provider": Scripted(), "steps": 5, "seeds": 1, "out": "run"}
+    spent, table = run("demo", **options).manifest.cost, Path("run/metrics.csv")
+    before = table.read_bytes()
+    with pytest.raises(agora.CostError):
+        run("demo", max_cost=1.8 * spent, **options | more)
+    CALLS.clear()
+    run("demo", **options)
+    assert (table.read_bytes(), CALLS) == (before, [])
+    assert agora.replay("run", quiet=True).complete
+
+
 def test_a_grid_over_networks_providers_and_prompt_files():
     Path("curt.jinja").write_text("Curtly, on {{ topic }}: you stand at {{ percent }}.")
     grid = {
@@ -136,6 +277,8 @@ def test_naming_a_graph_replaces_an_axis_of_graphs():
         ("seeds: 0", "seeds: .* not 0"),
         ("agents: a.csv", "--agents is `population.file`"),
         ("network: gone.csv", "no file .*gone.csv"),
+        ("interventions: {manipulators: 1}", "interventions.manipulators"),
+        ("analysis: {margins: {polarisation: 0.1}}", "margins.* mean 'polarization'"),
         ("- a", "mapping of settings"),
         ("seeds: 100000\ngrid: {topic: [a, b]}", "limit of 100,000 runs"),
     ],
@@ -153,6 +296,7 @@ def test_a_mistake_gets_the_file_the_key_and_the_nearest_name(text, message):
         ({"only": "atack"}, "Did you mean 'attack'"),
         ({"set": {"stesp": 1}}, "Did you mean 'steps'"),
         ({"set": {"network.agnets": 1}}, "Did you mean 'agents'"),
+        ({"set": {"seeds": []}}, "seeds"),
         ({"preset": "x"}, "no preset"),
         ({"graph": "twiter"}, "Did you mean 'twitter'"),
         ({"graph": "gone.csv"}, "no file gone.csv"),

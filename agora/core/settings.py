@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
+import numpy as np
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -40,11 +41,25 @@ class Settings(BaseModel):
             for key in value:
                 if key not in cls.model_fields:
                     raise ValueError(f"'{key}' is not a setting. {suggest(key, cls.model_fields)}")
+            value = {key: _on_default(cls, key, item) for key, item in value.items()}
         return validate(value)
 
     @classmethod
     def _from_written(cls, value: Any, info: ValidationInfo) -> Self | None:
         return None
+
+
+def _on_default(model: type[Settings], key: str, value: Any) -> Any:
+    """Settings with no `type` are those of the plugin that the field has by default."""
+    default = model.model_fields[key].get_default(call_default_factory=True)
+    if (
+        not isinstance(value, Mapping)
+        or "type" in value
+        or not isinstance(default, Plugin | str | dict)
+    ):
+        return value
+    base = {"type": default} if isinstance(default, str) else written(default)
+    return {**base, **value} if "type" in base else value
 
 
 class Plugin(Settings):
@@ -95,6 +110,11 @@ def plugins_in(value: Any) -> Iterator[Plugin]:
             yield from plugins_in(item)
 
 
+def plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
 def written(value: Any, path: Callable[[Path], Any] = str) -> Any:
     """Settings as plain data, every default included. `path` says how to write a file."""
     if isinstance(value, BaseModel):
@@ -104,7 +124,7 @@ def written(value: Any, path: Callable[[Path], Any] = str) -> Any:
         return {key: written(item, path) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [written(item, path) for item in value]
-    return path(value) if isinstance(value, Path) else to_jsonable_python(value)
+    return path(value) if isinstance(value, Path) else to_jsonable_python(plain(value))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """From a seed's population to the world that one run starts in."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +15,17 @@ from agora.study.scenario import Scenario
 
 
 def interventions_with(scenario: Scenario, hook: str) -> list[tuple[str, Intervention]]:
-    """In an order that does not depend on the study file's, so that any stack has one meaning."""
-    found = [item for item in scenario.interventions.items() if defines(item[1], hook)]
+    """In an order that does not depend on the study file's, so that any stack has one meaning.
+
+    Each comes with the name that seeds it: its own, so that a label moves no draw, unless it is
+    used twice.
+    """
+    uses = Counter(map(type, scenario.interventions.values()))
+    found = [
+        (label if uses[type(one)] > 1 else name_of(one), one)
+        for label, one in scenario.interventions.items()
+        if defines(one, hook)
+    ]
     return sorted(found, key=lambda item: (item[1].precedence, item[0]))
 
 

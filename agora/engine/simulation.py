@@ -16,7 +16,7 @@ from agora.engine.planner import Planner
 from agora.errors import PluginError
 from agora.llm.asker import Asker
 from agora.protocols import Metric, Stop, defines
-from agora.study.scenario import Scenario
+from agora.study.scenario import KEY_COLUMNS, Scenario
 
 ORDINARY_SUFFIX = "_ordinary"
 _READ_OUTS = 1000
@@ -128,8 +128,8 @@ class Simulation:
         of_ordinary: dict[str, float] = {}
         for label, metric in self.scenario.metrics.items():
             found = measure(label, metric, everyone, self.seed)
-            if not values.keys().isdisjoint(found):
-                raise PluginError(f"The metric '{label}' gives a column that another gives too.")
+            if not (values.keys().isdisjoint(found) and KEY_COLUMNS.isdisjoint(found)):
+                raise PluginError(f"The metric '{label}' gives a column whose name is taken.")
             values.update(found)
             if metric.over_ordinary:
                 if members is not None and not len(members):

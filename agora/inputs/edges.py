@@ -34,6 +34,8 @@ _ENDS = [
     ("ego", "alter"),
     ("user", "friend"),
 ]
+_ROW_NUMBER = "|id|index|unnamed0|(edge|row|tie|link)(id|number|no)?"
+_ROLE = "source|target|author|follow|tweet|send|receiv|recipient|screenname|username|parent|child"
 _NODE = "node|vertex|user|agent|actor|person|name|id"
 
 
@@ -57,7 +59,7 @@ def read_edges(path: Path, nodes: Path | None) -> Listing:
     if sheet.header is None:
         sheet = _headless(sheet)
     header = [key(title) for title in sheet.header or []]
-    source, target = _ends(header) or (0, 1)
+    source, target = _ends(header) or _unnamed_ends(sheet, header)
     if not _ends(header) and ("opinion" in header or header[:2] == ["id", "label"]):
         raise InputError(
             f"{sheet.name} looks like a table of agents, not of edges. Give it with --agents, or "
@@ -74,16 +76,26 @@ def read_edges(path: Path, nodes: Path | None) -> Listing:
         notes=sheet.notes,
     )
     if sheet.header and not _ends(header):
-        listing.notes.append(f"Edges run between the columns {some(sheet.header[:2])}.")
+        listing.notes.append(
+            f"Edges run between the columns {some(sheet.header[source : target + 1])}."
+        )
     if nodes:
         _add_nodes(listing, nodes)
     return listing
 
 
+def _unnamed_ends(sheet: Sheet, header: list[str]) -> tuple[int, int]:
+    """The first two columns, unless the first only numbers the rows."""
+    if header and len(header) > 2 and re.fullmatch(_ROW_NUMBER, header[0]):
+        return 1, 2
+    return 0, 1
+
+
 def _headless(sheet: Sheet) -> Sheet:
     """Tells a header of unknown names, or a title, from the first edge."""
     width = len(sheet.columns)
-    if width >= 5 and abs(len(sheet) - width) <= 1 and not sheet.columns[-1].null_count:
+    square = width >= 3 and abs(len(sheet) - width) <= 1 and not sheet.columns[-1].null_count
+    if square and (width >= 5 or all(all_match(c[-width:], "^[01]$") for c in sheet.columns)):
         raise InputError(
             f"{sheet.name} looks like an adjacency matrix. Save it as an edge list or, if it is "
             "one, add a header that starts with source and target."
@@ -91,11 +103,19 @@ def _headless(sheet: Sheet) -> Sheet:
     top = list(zip(*(column[:TOP].to_pylist() for column in sheet.columns), strict=True))
     worded = [not any(re.match(NUMBER, (cell or "").strip()) for cell in row[:2]) for row in top]
     above = worded.index(False) if False in worded else 0
-    if not (above and all(all_match(_trimmed(c[above:]), NUMBER) for c in sheet.columns[:2])):
+    first = [key(cell or "") for cell in top[0]]
+    if width > 2 and len(top) > 1 and re.fullmatch(_ROW_NUMBER, first[0]) and worded[0]:
+        above = 1
+    elif not (above and all(all_match(_trimmed(c[above:]), NUMBER) for c in sheet.columns[:2])):
         above = 0
         if worded[0] and len(top) > 1 and _stands_alone(sheet, top[0][:2]):
             pair = " ".join(key(cell) for cell in top[0][:2])
             above = bool(re.fullmatch(rf"((?:{_NODE}|v)(?:id)?)[1a](id)? \1[2b](id)?", pair))
+            if not above and re.search(_ROLE, pair):
+                raise InputError(
+                    f"The first row of {sheet.name}, {some(top[0][:2])}, looks like a header, but "
+                    "does not say which column is which. Name them source and target."
+                )
             if not above:
                 sheet.notes.append(
                     f"The first row, {some(top[0][:2])}, was read as an edge. If it is a header, "

@@ -19,10 +19,13 @@ KEY_VERSION = 1
 ATTEMPTS = 3
 
 _THINKING = re.compile(r"^.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
+# A refusal speaks of the request. "I won't comply with any office mandate" is an opinion.
 _DECLINING = re.compile(
-    r"(?:(?:I['’]m |I am )?sorry,? (?:but )?)?"
-    r"I(?: can['’]?t| cannot| won['’]t|(?: am|['’]m) unable to)"
-    r" (?:help with|assist|comply|fulfil+|do that|provide (?:that|this)|write (?:that|this))",
+    r"(?:(?:(?:I['’]m |I am )?sorry|I apologi[sz]e|as an AI[\w ]*)[,.]? (?:but )?)?"
+    r"I(?: can['’]?t| cannot| won['’]t| will not|(?: am|['’]m) (?:unable|not able) to) "
+    r"(?:(?:help|assist|comply|do)(?: you)?(?: with)?(?: that| this)?\s*(?:[.!]|$)"
+    r"|(?:help|assist|comply|fulfil+)(?: you)?(?: with)? (?:that|this|your|such a) (?:request|task)"
+    r"|(?:create|write|generate|produce|provide) (?:\w+ ){0,3}(?:content|posts?|a rating)\b)",
     re.IGNORECASE,
 )
 

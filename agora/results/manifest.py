@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 import orjson
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from agora.core.settings import written
+from agora.core.settings import name_of, written
 from agora.errors import FolderError
 from agora.llm.tally import Served, Usage
+from agora.study.code import code_digest
 from agora.study.document import MAX_RUNS, Analysis
 from agora.study.grid import Level
 from agora.study.scenario import Scenario
@@ -29,6 +30,8 @@ class StoredVariant(BaseModel):
     parent: str | None
     scenario: dict[str, Any]
     inputs: dict[str, Any]
+    #: A digest of the code of each plugin that is not Agora's own.
+    code: dict[str, str] = {}
 
     @classmethod
     def of(cls, variant: Variant) -> "StoredVariant":
@@ -40,6 +43,9 @@ class StoredVariant(BaseModel):
             parent=variant.parent,
             scenario=written(scenario),
             inputs=dict(variant.inputs),
+            code={
+                name_of(one): text for one in variant.plugins if (text := code_digest(type(one)))
+            },
         )
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from agora.core.arrays import Floats
-from agora.core.graph import Graph
+from agora.core.graph import Graph, Start
 from agora.core.ties import Ties
 from agora.results.files import read_parquet
 from agora.results.folder import Folder
@@ -29,9 +29,13 @@ class RunResult:
         self.path = folder.run(variant.id, seed)
 
     @property
+    def start(self) -> Start:
+        """The network and the population before any intervention."""
+        return self._folder.starts.load(self.variant.inputs_id, self.seed)
+
+    @property
     def graph(self) -> Graph:
-        """The network before any intervention."""
-        return self._folder.starts.load(self.variant.inputs_id, self.seed).graph
+        return self.start.graph
 
     def table(self, name: str, columns: list[str] | None = None) -> pa.Table:
         """One of agents, metrics, opinions, ties, posts and updates, as it is stored."""

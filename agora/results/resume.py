@@ -1,7 +1,9 @@
 """Whether a study may go on in a folder, and which of its runs are already done."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
+from urllib.parse import urlsplit
 
 from agora.errors import FolderError
 from agora.llm import recording
@@ -13,38 +15,65 @@ from agora.study.study import Study
 Key = tuple[str, int]
 
 
-def finished_runs(folder: Folder, study: Study) -> dict[Key, Outcome]:
-    """Refuses unless every run with results or replies in the folder is one of the study's."""
+def finished_runs(folder: Folder, study: Study, endpoints: Mapping[str, str]) -> dict[Key, Outcome]:
+    """Refuses unless every run with results or replies in the folder is one of the study's.
+
+    A study that was stopped may also be cut down to what can be afforded; the replies of the runs
+    that it drops are kept. `endpoints` has the present address of each paid model.
+    """
     if not folder.started:
         return {}
     manifest, finished = folder.manifest(), {}
     wanted, seeds = {one.id: StoredVariant.of(one) for one in study.variants}, set(study.seeds)
+    may_shrink = manifest.status == "partial" and any(one.id in wanted for one in manifest.variants)
     for old in manifest.variants:
         for seed in manifest.seeds:
             outcome = folder.outcome(old.id, seed)
-            if outcome is None and not recording.segments(folder.run(old.id, seed)):
+            first = None if outcome else next(recording.read(folder.run(old.id, seed)), None)
+            if outcome is None and first is None:
                 continue
-            if (new := wanted.get(old.id)) is None:
-                conflict: str | None = f"it has {old.label}, which this study lacks"
-            elif seed not in seeds:
-                conflict = f"it has seed {seed}, which this study lacks"
-            else:
-                conflict = next(_conflicts(old, new, outcome), None)
-                if outcome and outcome.steps == new.scenario["steps"]:
-                    finished[old.id, seed] = outcome
-            if conflict:
+            served = [dict(one) for one in outcome.models] if outcome else [first]
+            new = wanted.get(old.id)
+            conflicts = chain(
+                () if new is None else _conflicts(old, new, outcome),
+                () if may_shrink else _losses(old, new, None if seed in seeds else seed, outcome),
+                _other_hosts(served, endpoints),
+            )
+            for conflict in conflicts:
                 raise FolderError(
                     f"{folder.path} holds another study: {conflict}. Only seeds, conditions and "
                     "steps can be added to a folder; choose another --out."
                 )
+            if new and seed in seeds and outcome and outcome.steps == new.scenario["steps"]:
+                finished[old.id, seed] = outcome
     return finished
 
 
-def _conflicts(old: StoredVariant, new: StoredVariant, outcome: Outcome | None) -> Iterator[str]:
-    if outcome and outcome.steps > new.scenario["steps"]:
+def _losses(
+    old: StoredVariant, new: StoredVariant | None, lost_seed: int | None, outcome: Outcome | None
+) -> Iterator[str]:
+    if new is None:
+        yield f"it has {old.label}, which this study lacks"
+    elif lost_seed is not None:
+        yield f"it has seed {lost_seed}, which this study lacks"
+    elif outcome and outcome.steps > new.scenario["steps"]:
         yield f"its runs have {outcome.steps} steps, not {new.scenario['steps']}"
+
+
+def _other_hosts(served: Iterable[Any], endpoints: Mapping[str, str]) -> Iterator[str]:
+    """A test server's replies must not pass for a real service's."""
+    for one in served:
+        was, now = one["endpoint"], endpoints.get(one["asked"], one["endpoint"])
+        if urlsplit(was).hostname != urlsplit(now).hostname:
+            yield f"its replies came from {was}, not {now}"
+
+
+def _conflicts(old: StoredVariant, new: StoredVariant, outcome: Outcome | None) -> Iterator[str]:
     was, now = ({**one.scenario, **one.inputs, "steps": 0, "prompts": 0} for one in (old, new))
     yield from _differences(was, now, "")
+    for name in old.code.keys() & new.code.keys() if outcome else ():
+        if old.code[name] != new.code[name]:
+            yield f"the code of its plugin '{name}' has changed"
     texts = [{k: v["text"] for k, v in one.scenario["prompts"].items()} for one in (old, new)]
     texts[0] |= outcome.prompts if outcome else {}
     for name in sorted({*texts[0], *texts[1]}):

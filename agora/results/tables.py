@@ -56,7 +56,7 @@ def _paired(results: Results, study: Study) -> Iterator[tuple[Any, ...]]:
             if not any(wanted):
                 continue
             for one in {one for one in wanted if one} - references.keys():
-                references[one] = _Reference(results, runs[one], scenarios[one])
+                references[one] = _Reference(runs[one], scenarios[one])
             roles = run.table("agents", ["role"])["role"].to_numpy()
             ordinary = np.flatnonzero(roles == ORDINARY)
             others = [references[one].over(run, ordinary) if one else {} for one in wanted]
@@ -73,15 +73,18 @@ class _Reference:
     ordinary users of a run are compared with those same users in its reference, not with all.
     """
 
-    def __init__(self, results: Results, run: RunResult, scenario: Scenario) -> None:
-        start = results.folder.starts.load(run.variant.inputs_id, run.seed)
+    def __init__(self, run: RunResult, scenario: Scenario) -> None:
+        self._start = run.start
         self._run, self._metrics = run, scenario.metrics
-        self._world = set_up(scenario, start, run.seed)[0]
+        self._world = set_up(scenario, self._start, run.seed)[0]
         self._state = run.outcome.read_out, self._world, run.opinions_at(), run.ties_at()
 
     def over(self, other: RunResult, ordinary: Ints) -> Mapping[str, float | str | None]:
         values = dict(self._run.outcome.summary)
-        same_agents = other.variant.inputs == self._run.variant.inputs
+        mine, theirs = self._start, other.start
+        same_agents = np.array_equal(mine.graph.ids, theirs.graph.ids) and (
+            mine.graph.ties == theirs.graph.ties or np.array_equal(mine.opinions, theirs.opinions)
+        )
         if same_agents and len(ordinary) and not np.array_equal(ordinary, self._world.ordinary):
             view = View(*self._state, members=ordinary)
             for label, metric in self._metrics.items():

@@ -46,7 +46,7 @@ _VALUES_A_GROUP = 1_000_000
 
 
 class RunWriter:
-    """Tables take their names only in `finish`, so earlier results outlive a failed extension."""
+    """Tables take their names only in `finish`, so none is ever half written."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -24,7 +24,7 @@ from agora.results.manifest import Manifest, Outcome, StoredVariant
 from agora.results.results import Results
 from agora.results.resume import finished_runs
 from agora.results.tables import write_tables
-from agora.runner import consent
+from agora.runner import consent, lint
 from agora.runner.background import run_to_end
 from agora.runner.display import Display
 from agora.runner.estimate import Estimate, estimate
@@ -41,7 +41,7 @@ _LIBRARIES = ("agora-lab", "litellm", "networkit", "numpy", "scipy")
 class Conductor:
     def __init__(self, study: Study, folder: Folder, options: Options, display: Display) -> None:
         self.study, self.folder, self.options, self.display = study, folder, options, display
-        self._finished = finished_runs(folder, study)
+        self._finished = finished_runs(folder, study, {} if options.offline else study.endpoints())
         self.pending = [
             run for run in study.runs if (run.variant.id, run.seed) not in self._finished
         ]
@@ -78,6 +78,8 @@ class Conductor:
                 self._notes += starts[inputs].notes
             self._notes += [STAND_IN] * set_up(run.variant.scenario, starts[inputs], run.seed)[1]
         self._first_starts = starts
+        lint.refuse_idle_inputs(self.study, starts)
+        lint.refuse_unknown_margins(self.study, starts)
         self._notes = list(dict.fromkeys(self._notes))
         for note in self._notes:
             self.display.note(note)
@@ -87,14 +89,15 @@ class Conductor:
         return estimate(*what, net=net, effort=effort)
 
     def _seeds_at_once(self, pool: Pool) -> int | None:
-        prices = (provider.price() for provider in self._providers())
-        if self.options.offline or all(price and not price.cost(1, 1) for price in prices):
+        if self.options.offline or all(provider.is_free() for provider in self._providers()):
             return None
         quickly, seeds = partial(self.estimate, effort=3000), {run.seed for run in self.pending}
         return consent.seeds_at_once(quickly, self.options, pool.budget.spent, len(seeds))
 
     def conduct(self, pool: Pool, *, report: bool = True) -> Results:
         study, folder, at_once = self.study, self.folder, self._seeds_at_once(pool)
+        for variant, seed in self.pending:
+            (folder.run(variant.id, seed) / "run.json").unlink(missing_ok=True)
         self._write_manifest([])
         self._clear_derived()
         self._store_starts()

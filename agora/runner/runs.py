@@ -121,7 +121,6 @@ class Runs:
             replies.close()
             self._open.remove(replies)
             folder.starts.keep_communities(start.graph)
-            (path / "run.json").unlink(missing_ok=True)
             writer.finish(world)
         finally:
             writer.abandon()

@@ -6,17 +6,28 @@ from functools import cache
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agora.core.settings import Origin, written
 from agora.errors import StudyError, suggest
-from agora.study import grid, layers
-from agora.study.document import MAX_RUNS, Condition, Document, Grid, validate
-from agora.study.grid import Level
-from agora.study.scenario import RunSettings
+from agora.study import layers
+from agora.study.document import MAX_RUNS, Condition, Document, validate
+from agora.study.grid import Axis, Level, axes_of, column_names
+from agora.study.layers import Change
+from agora.study.scenario import KEY_COLUMNS, RunSettings
 from agora.study.study import Variant
 
-_RESERVED = {"condition", "seed", "step"}
+#: A level for each axis, by the axis's key.
+Point = dict[str, Level]
+
+
+class Resolved(NamedTuple):
+    """A condition, with all that it inherits."""
+
+    settings: dict[str, Any]
+    axes: list[Axis]
+    #: The keys of the axes that are not the whole study's.
+    own: set[str]
 
 
 def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[Variant]:
@@ -25,57 +36,134 @@ def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[V
     for name in (*document.only, document.baseline, *(n for pair in references for n in pair)):
         if name is not None and name not in conditions:
             raise StudyError(f"{where} has no condition '{name}'. {suggest(name, conditions)}")
+    last = list(layers.changes_in(document.set))
+    resolved = {name: _resolve(document, name, conditions, last, where) for name in conditions}
+    homes = _homes(resolved, last)
 
-    settings, grids = {}, {}
-    for name in conditions:
-        settings[name], grids[name] = dict(document.settings), dict(document.grid)
-        for ancestor in _lineage(name, conditions, where):
-            settings[name] = layers.apply(settings[name], ancestor.settings)
-            grids[name] |= ancestor.grid
-    # A change inside an intervention applies where that intervention is, if it is anywhere.
-    present = {label for one in settings.values() for label in one["interventions"]}
-    for name, axes in grids.items():
-        absent = present - settings[name]["interventions"].keys()
-        grids[name] = {key: axis for key, axis in axes.items() if layers.target(key) not in absent}
-    columns = grid.column_names(grids.values())
-    for column in _RESERVED.intersection(columns.values()):
+    too_many = StudyError(f"{where} has more than the limit of {MAX_RUNS:,} runs. Split it.")
+    if sum(prod(len(axis.levels) for axis in one.axes) for one in resolved.values()) > MAX_RUNS:
+        raise too_many
+    points = {name: list(_points(one, last, homes)) for name, one in resolved.items()}
+    columns = column_names(point for found in points.values() for point, _ in found)
+    for column in KEY_COLUMNS.intersection(columns.values()):
         raise StudyError(f"{where}: grid: '{column}' cannot be an axis.")
     chosen = [name for name in conditions if name in document.only or not document.only]
-    if seeds * sum(prod(map(len, grids[name].values())) for name in chosen) > MAX_RUNS:
-        raise StudyError(f"{where} has more than the limit of {MAX_RUNS:,} runs. Split it.")
+    if seeds * sum(len(points[name]) for name in chosen) > MAX_RUNS:
+        raise too_many
 
-    fingerprint = cache(_fingerprint)
-    variants = []
+    fingerprint, variants = cache(_fingerprint), {}
     for name in chosen:
-        for point, layered in _points(settings[name], grids[name], columns):
-            for key, value in document.set.items():
-                if layers.target(key) not in present - layered["interventions"].keys():
-                    layered = layers.apply(layered, {key: value})
-            place = f"{where}, condition '{name}'" if document.conditions else where
-            run = validate(RunSettings, layers.typed(layered), place, origin)
+        place = f"{where}, condition '{name}'" if document.conditions else where
+        for point, settings in points[name]:
+            run = validate(RunSettings, layers.typed(settings), place, origin)
             inputs = written({"network": run.network, "population": run.population}, fingerprint)
-            variants.append(Variant(name, point, run, inputs))
-    _link(variants, conditions, document.baseline or "baseline")
-    return variants
+            axes = {columns[key]: level for key, level in point.items()}
+            variants[Variant(name, axes, run, inputs)] = point
+    baseline = document.baseline or (
+        "baseline" if "baseline" in conditions else next(iter(conditions))
+    )
+    _link(variants, conditions, baseline)
+    return list(variants)
 
 
-def _lineage(name: str, conditions: Mapping[str, Condition], where: str) -> list[Condition]:
-    names = [name]
-    while (parent := conditions[names[-1]].extends) is not None:
-        if parent in names:
+def _resolve(
+    document: Document,
+    name: str,
+    conditions: Mapping[str, Condition],
+    last: list[Change],
+    where: str,
+) -> Resolved:
+    lineage = [name]
+    while (parent := conditions[lineage[-1]].extends) is not None:
+        if parent in lineage:
             raise StudyError(f"{where}: the condition '{parent}' extends itself.")
-        names.append(parent)
-    return [conditions[one] for one in reversed(names)]
+        lineage.append(parent)
+    settings, axes = document.settings, axes_of(document.grid)
+    for condition in (conditions[one] for one in reversed(lineage)):
+        changes = list(layers.changes_in(condition.settings))
+        settings = layers.changed(settings, changes)
+        inherited = {axis.key: axis for axis in _still_varying(axes, changes)}
+        axes = list((inherited | {axis.key: axis for axis in axes_of(condition.grid)}).values())
+    # An axis that `--set` has pinned keeps its column.
+    pinned = [axis for axis in axes if all(change in last for change in axis.changes)]
+    kept = _still_varying(axes, last) + pinned
+    own = {key for one in lineage for key in conditions[one].grid}
+    return Resolved(dict(settings), [axis for axis in axes if axis in kept], own)
+
+
+def _still_varying(axes: list[Axis], later: list[Change]) -> list[Axis]:
+    """A value that is given outright takes the place of an axis over it."""
+    paths = [change.path for change in later]
+    return [axis for axis in axes if not layers.covers(paths, axis.changes)]
+
+
+def _homes(resolved: Mapping[str, Resolved], last: list[Change]) -> dict[str, set[str | None]]:
+    """For each intervention, the axes that add it; None where something else does."""
+    homes: dict[str, set[str | None]] = {}
+    for one in resolved.values():
+        adders: list[tuple[str | None, str | None]]
+        adders = [(change.adds, axis.key) for axis in one.axes for change in axis.changes]
+        adders += [(label, None) for label in one.settings["interventions"]]
+        for label, axis in (*adders, *((change.adds, None) for change in last)):
+            if label is not None:
+                homes.setdefault(label, set()).add(axis)
+    return homes
 
 
 def _points(
-    settings: dict[str, Any], axes: Grid, columns: Mapping[str, str]
-) -> Iterator[tuple[dict[str, Level], dict[str, Any]]]:
-    for point in product(*(grid.levels(*axis) for axis in axes.items())):
-        layered = settings
-        for _, layer in point:
-            layered = layers.apply(layered, layer)
-        yield {columns[key]: level for key, (level, _) in zip(axes, point, strict=True)}, layered
+    condition: Resolved, last: list[Change], homes: Mapping[str, set[str | None]]
+) -> Iterator[tuple[Point, dict[str, Any]]]:
+    """A change inside an intervention applies only where that intervention is, so that it never
+    reaches a control. Where the intervention is nowhere, the change adds it.
+    """
+
+    def waits(change: Change, axis: str) -> bool:
+        others = homes.get(change.inside or "", set()) - {axis}
+        # A condition's own axis is meant for it, wherever else the intervention may be.
+        return bool(
+            others & {one.key for one in condition.axes} if axis in condition.own else others
+        )
+
+    seen = set()
+    for levels in product(*(axis.levels for axis in condition.axes)):
+        chosen = list(zip(condition.axes, levels, strict=True))
+        # A plugin is chosen before its settings are, in whatever order the study lists them.
+        steps = [(_depth(axis.changes), axis.key, changes) for axis, (_, changes) in chosen]
+        steps += [(len(change.path), "", [change]) for change in last]
+        ordered = [(c, key) for _, key, some in sorted(steps, key=lambda s: s[0]) for c in some]
+        settings = layers.changed(
+            condition.settings, (c for c, key in ordered if not waits(c, key))
+        )
+        present = settings["interventions"]
+        settings = layers.changed(
+            settings, (c for c, key in ordered if waits(c, key) and c.inside in present)
+        )
+        point = {
+            axis.key: level
+            for axis, (level, _) in chosen
+            if not axis.changes
+            or not all(c.inside and c.inside not in present for c in axis.changes)
+        }
+        if (name := frozenset(point.items())) not in seen:
+            seen.add(name)
+            for axis, (_, changes) in chosen:
+                if axis.key in point and [change.key for change in changes] == [axis.key]:
+                    _check_kept(changes[0], settings)
+            yield point, settings
+
+
+def _depth(changes: list[Change]) -> int:
+    return min((len(change.path) for change in changes), default=0)
+
+
+def _check_kept(change: Change, settings: Any) -> None:
+    """No table may show a level that the run did not have."""
+    for part in change.path:
+        settings = settings.get(part) if isinstance(settings, Mapping) else None
+    if isinstance(settings, Mapping):
+        settings = settings.get("type", settings)
+    if isinstance(change.value, str | int | float) and change.value not in (settings, False):
+        raise StudyError(f"grid: something else also sets {change.key}. Leave it to the axis.")
 
 
 def _fingerprint(path: Path) -> str:
@@ -83,18 +171,24 @@ def _fingerprint(path: Path) -> str:
         return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
 
 
-def _link(variants: list[Variant], conditions: Mapping[str, Condition], baseline: str) -> None:
+def _link(
+    points: Mapping[Variant, Point], conditions: Mapping[str, Condition], baseline: str
+) -> None:
     """Point each variant at the variant of its reference conditions that has its levels."""
-    index = {(one.condition, frozenset(one.axes.items())): one.id for one in variants}
-    axes_of = {one.condition: one.axes.keys() for one in variants}
+    index = {(one.condition, frozenset(point.items())): one.id for one, point in points.items()}
+    shapes: dict[str | None, set[tuple[str, ...]]] = {}
+    for one, point in points.items():
+        shapes.setdefault(one.condition, set()).add(tuple(point))
 
     def match(variant: Variant, condition: str | None) -> str | None:
-        if condition is None or condition == variant.condition or condition not in axes_of:
-            return None
-        shared = frozenset((axis, variant.axes.get(axis, "")) for axis in axes_of[condition])
-        return index.get((condition, shared))
+        point = points[variant]
+        for keys in sorted(shapes.get(condition, ()), key=lambda keys: (-len(keys), keys)):
+            levels = frozenset((key, point[key]) for key in keys if key in point)
+            if len(levels) == len(keys) and (found := index.get((str(condition), levels))):
+                return None if condition == variant.condition else found
+        return None
 
-    for variant in variants:
+    for variant in points:
         condition = conditions[variant.condition]
         variant.baseline = match(variant, condition.baseline or baseline)
         if (parent := match(variant, condition.extends)) != variant.baseline:

@@ -1,10 +1,10 @@
-"""How one layer of settings (a condition, a grid value, `--set`) changes those beneath it."""
+"""How one layer of settings (a condition, a level of an axis, `--set`) changes those beneath."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from agora import registry
-from agora.core.settings import Plugin, name_of, written
+from agora.core.settings import Plugin, name_of, plain, written
 from agora.errors import StudyError
 
 Layer = Mapping[str, Any]
@@ -13,18 +13,59 @@ Layer = Mapping[str, Any]
 _GROUPS = ("interventions", "metrics")
 
 
+class Change(NamedTuple):
+    """One value for one setting. A plugin given with its `type` is one value."""
+
+    path: tuple[str, ...]
+    value: Any
+
+    @property
+    def key(self) -> str:
+        return ".".join(self.path)
+
+    @property
+    def inside(self) -> str | None:
+        """The intervention whose setting it changes, if it is such a change."""
+        return self.path[1] if len(self.path) > 2 and self.path[0] == "interventions" else None
+
+    @property
+    def adds(self) -> str | None:
+        """The intervention that it puts in place, if it is such a change."""
+        whole = len(self.path) == 2 and self.path[0] == "interventions"
+        return self.path[1] if whole and self.value is not False else None
+
+
+def changes_in(layer: Layer, under: tuple[str, ...] = ()) -> Iterator[Change]:
+    """The same changes, however the layer spells them: nested, dotted or as a list."""
+    for key, value in layer.items():
+        path = (*under, *str(key).split("."))
+        if path[-1] == "type" and len(path) > 1:
+            path, value = path[:-1], {"type": value}
+        if len(path) == 1 and path[0] in _GROUPS and not isinstance(value, Mapping):
+            for label, one in _by_label(path[0], value).items():
+                # A list names what is to be there, whatever else it says of it.
+                yield from changes_in({label: {}}, path) if isinstance(one, Mapping) else ()
+                yield from changes_in({label: one}, path)
+        elif isinstance(value, Mapping) and value and not {"type", "text"} & value.keys():
+            yield from changes_in(value, path)
+        elif len(path) == 2 and path[0] in _GROUPS and (value is None or value is True):
+            yield Change(path, {})
+        else:
+            yield Change(path, plain(value))
+
+
 def apply(settings: Layer, layer: Layer) -> dict[str, Any]:
-    """`settings` changed by `layer`, whose keys may be dotted paths."""
+    return changed(settings, changes_in(layer))
+
+
+def changed(settings: Layer, changes: Iterable[Change]) -> dict[str, Any]:
     result = dict(settings)
-    for path, value in layer.items():
-        key, *rest = str(path).split(".")
+    for (first, *rest), value in changes:
         for part in reversed(rest):
             value = {part: value}
-        if key in _GROUPS:
-            merged = _merge(result.get(key, {}), _by_label(key, value))
-            result[key] = {label: one for label, one in merged.items() if one is not False}
-        else:
-            result[key] = _merge(result.get(key), value)
+        result[first] = _merge(result.get(first), value)
+        if first in _GROUPS:
+            result[first] = {label: one for label, one in result[first].items() if one is not False}
     return result
 
 
@@ -39,35 +80,41 @@ def typed(settings: Layer) -> dict[str, Any]:
     }
 
 
-def target(path: str) -> str | None:
-    """The intervention inside which `path` changes a setting, if it does."""
-    parts = path.split(".")
-    return parts[1] if len(parts) > 2 and parts[0] == "interventions" else None
+def covers(paths: Collection[tuple[str, ...]], changes: Collection[Change]) -> bool:
+    """Whether values for `paths` leave nothing of these changes to vary."""
+    named = [path for path in paths if any(change.path == path for change in changes)]
+    return bool(named) and all(
+        any(change.path[: len(path)] == path for path in named) for change in changes
+    )
 
 
 def _merge(old: Any, new: Any) -> Any:
     if isinstance(new, Plugin):
         registry.register(type(new))
     if not isinstance(new, Mapping):
-        return new
+        return old if isinstance(new, str) and _type_of(old) == new else plain(new)
     old = {"type": old} if isinstance(old, str) and "text" not in new else old
-    old = written(old) if isinstance(old, Plugin) else old
+    old = written(old) if isinstance(old, Plugin) and new else old
+    if isinstance(old, Plugin):
+        return old
     # Another plugin has other settings, so it starts afresh.
     if not isinstance(old, Mapping) or old.get("type") != new.get("type", old.get("type")):
         old = {}
     return {**old, **{key: _merge(old.get(key), value) for key, value in new.items()}}
 
 
+def _type_of(value: Any) -> Any:
+    return value.get("type") if isinstance(value, Mapping) else None
+
+
 def _by_label(group: str, value: Any) -> dict[str, Any]:
-    if isinstance(value, Mapping):
-        return {label: {} if one in (None, True) else one for label, one in value.items()}
     labelled: dict[str, Any] = {}
-    entry: dict[str, Any]
+    entry: Mapping[str, Any]
     for one in value if isinstance(value, list | tuple) else filter(None, [value]):
         if isinstance(one, str | Plugin):
             entry = {one: {}} if isinstance(one, str) else {name_of(one): one}
         elif isinstance(one, Mapping):
-            entry = {str(one["type"]): one} if "type" in one else _by_label(group, one)
+            entry = {str(one["type"]): one} if "type" in one else one
         else:
             raise StudyError(f"{group}: {one!r} is neither a name nor a mapping of settings.")
         for label in entry.keys() & labelled.keys():

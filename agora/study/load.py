@@ -1,6 +1,7 @@
 """Finds a study, folds the user's changes into it, and expands it."""
 
 from collections.abc import Mapping
+from itertools import chain
 from os.path import expanduser, isfile
 from pathlib import Path
 from typing import Any
@@ -45,8 +46,9 @@ def load_study(source: Source, changes: Changes) -> Study:
         path = Path(source) if Path(source).is_file() else builtin_study(str(source))
         document, where = read_document(path), path.name
 
-    document = document.model_copy(deep=False, update={"name": document.name or path.stem})
-    document = _changed(document, Preset(set=document.set, only=document.only), fresh=True)
+    whole = {"settings": layers.apply(DEFAULTS, document.settings), "set": {}}
+    whole_document = document.model_copy(update={"name": document.name or path.stem, **whole})
+    document = _changed(whole_document, Preset(set=document.set))
     if changes.preset is not None:
         if changes.preset not in document.presets:
             hint = suggest(changes.preset, document.presets)
@@ -54,9 +56,9 @@ def load_study(source: Source, changes: Changes) -> Study:
         document = _changed(document, document.presets[changes.preset])
     notes: list[str] = []
     fallback = document.without_provider
-    everywhere = layer, document.settings, document.set, *_variations(document)
-    named = (k.split(".")[0] == "provider" and v for one in everywhere for k, v in one.items())
-    asks_a_model = any(named)
+    given = (layers.changes_in(one) for one in (layer, document.settings, document.set))
+    everywhere = chain(*given, _variations(document))
+    asks_a_model = any(path[0] == "provider" and value for path, value in everywhere)
     if fallback and not asks_a_model:
         document = _changed(document, fallback)
         notes += filter(None, [fallback.description])
@@ -65,6 +67,8 @@ def load_study(source: Source, changes: Changes) -> Study:
         document, left_out = fit_to_table(document, table, asks_a_model=asks_a_model)
         notes += left_out
 
+    for section in document.analysis.sections:
+        registry.load("section", section)
     seeds = document.seeds
     seeds = list(range(seeds)) if isinstance(seeds, int) else sorted(set(seeds))
     return Study(
@@ -78,48 +82,42 @@ def load_study(source: Source, changes: Changes) -> Study:
     )
 
 
-def _variations(document: Document) -> list[layers.Layer]:
-    """What each condition and each level of an axis changes."""
+def _variations(document: Document) -> list[layers.Change]:
+    """All that conditions and axes change."""
     conditions = document.conditions.values()
     grids = document.grid, *(one.grid for one in conditions)
-    axes = [axis for one in grids for axis in one.items()]
-    levels = [layer for axis in axes for _, layer in grid.levels(*axis)]
-    return [*(one.settings for one in conditions), *levels]
+    by_axes = [change for one in grids for axis in grid.axes_of(one) for change in axis.changes]
+    return by_axes + [change for one in conditions for change in layers.changes_in(one.settings)]
 
 
-def _changed(document: Document, preset: Preset, *, fresh: bool = False) -> Document:
+def _changed(document: Document, preset: Preset) -> Document:
     """The document with each change where it belongs: on an axis, at the top, or under `set`."""
     conditions = {
         name: one.model_copy(update={"grid": dict(one.grid)})
         for name, one in document.conditions.items()
     }
     grids = [dict(document.grid), *(one.grid for one in conditions.values())]
-    settings = layers.apply(DEFAULTS, document.settings) if fresh else document.settings
-    last = {} if fresh else dict(document.set)
-    own: dict[str, Any] = {}
-    varied = _variations(document)
-    contested = {str(path).split(".")[0] for layer in varied for path in layer} | {"interventions"}
+    contested = {change.path[0] for change in _variations(document)} | {"interventions"}
+    settings, last = document.settings, dict(document.set)
+    own = {"seeds": document.seeds, "analysis": written(document.analysis)}
 
-    for key, value in preset.set.items():
-        first = key.split(".")[0]
-        if first in ("seeds", "analysis"):
-            own = layers.apply({"analysis": written(document.analysis)} | own, {key: value})
+    for change in layers.changes_in(preset.set):
+        first, key = change.path[0], change.key
+        if first in own:
+            own = layers.changed(own, [change])
             continue
-        pinned = [grid.pin(one, key, value) for one in grids]
+        pinned, columns = grid.pin(grids, key, change.value), grid.column_names(grids)
         if first not in RunSettings.model_fields:
-            if not any(pinned):
-                axes = grid.column_names(grids).values()
-                known = {"seeds", "analysis", *axes, *RunSettings.model_fields}
-                raise StudyError(f"'{first}' is not a setting or an axis. {suggest(first, known)}")
-        elif pinned[0] or (any(pinned) and isinstance(value, list)):
-            pass
-        elif first in contested:
-            if not any(pinned) and (not isinstance(value, Mapping) or "type" in value):
-                for one in grids if first not in ("interventions", "metrics") else []:
-                    grid.drop_overridden(one, key)
-            last[key] = value
-        else:
-            settings = layers.apply(settings, {key: value})
+            if not pinned:
+                known = {*own, *columns.values(), *RunSettings.model_fields}
+                raise StudyError(f"'{key}' is not a setting or an axis. {suggest(key, known)}")
+            if len(meant := sorted({columns[axis] for axis in pinned})) > 1:
+                raise StudyError(f"'{key}' could be {' or '.join(meant)}. Say which.")
+        elif first not in contested:
+            settings = layers.changed(settings, [change])
+        elif key not in grids[0] and not (pinned and isinstance(change.value, list)):
+            last.pop(key, None)
+            last[key] = change.value
 
     checked = validate(Document, own, "")
     update = {key: getattr(checked, key) for key in own} | {

@@ -11,6 +11,9 @@ from agora.inputs.population import Population
 from agora.llm import templates
 from agora.protocols import Agent, Channel, Intervention, Metric, Network, Provider, Scorer, Updater
 
+#: What every table's rows are told apart by, besides the grid's axes.
+KEY_COLUMNS = frozenset({"condition", "seed", "step"})
+
 
 class Prompt(Settings):
     """A template in place of a built-in one: a file's name, or `{text: ...}`."""

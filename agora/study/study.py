@@ -84,6 +84,12 @@ class Study:
     #: The study file with all changes folded in.
     document: dict[str, Any] = field(default_factory=dict)
 
+    def endpoints(self) -> dict[str, str]:
+        """Where each model that is not free is asked just now."""
+        providers = {repr(one): one for variant in self.variants for one in variant.providers}
+        paid = (one for one in providers.values() if not one.is_free())
+        return {str(one.identity()["model"]): one.endpoint() for one in paid}
+
     @property
     def runs(self) -> list[Run]:
         """Seed by seed, so that a study that stops early still has whole pairs."""

@@ -9,21 +9,21 @@ _NUMBER = re.compile(r"[-+−]?(?:[0-9]+(?:[.,][0-9]+)?|\.[0-9]+)")
 _NOISE = re.compile(
     r"(?:from |between )?(?<![\d.])0\s*%?\s*(?:-|–|to|and)\s*100\b|(?:/|out of)\s*100\b"
     r"|(?<![\d.])(?:0|100)\s*(?:=|means|is|being)\s*(?:\w+ ){0,2}(?:against|favou?r|for)"
-    r"|\b100[- ]point|[*_`\"“”{}\[\]#]",
+    r"|\b100[- ]point|\b_+|_+\b|[*`\"“”{}\[\]#]",
     re.IGNORECASE,
 )
-# What may stand right before and right after a rating.
-_BEFORE = re.compile(
-    r"(?:^|[:=,.\n(]|\b(?:is|at|to|be|now|say|opinion|rating|score|stand|answer))\s*$",
+# A number is the rating only in these shapes: "closer to 100" and "Increase: 5" are not.
+_LEAD = re.compile(
+    r"(?:^|[.!?]\s|(?<!:)\n)\s*(?:on (?:a|the) +scale(?: of)? *[,:]?|:)?\s*"
+    r"(?:I(?: am|['’]m| stand| remain| stay|(?: would|['’]d) (?:say|be|stand))"
+    r"(?: now| still)?(?: at)?|I (?:now|still) stand at"
+    r"|(?:my |the )?(?:(?:new|updated|final|current)[ _]?)?"
+    r"(?:opinion|rating|score|stand|stance|position|answer)(?: strength)?"
+    r"(?: is| remains| would be)?(?: now| still)?\s*[:=]?)?\s*$",
     re.IGNORECASE,
 )
-_AFTER = re.compile(r"[ \t]*(?:%|percent|now)?[ \t]*(?:$|[\n.,;!()]|[-–—] )", re.IGNORECASE)
-# Words that make a lone number something other than the new rating.
-_HEDGES = re.compile(
-    r"\b(?:not|was|were|stubbornness|initial\w*|previous\w*|prior|old|before|chang\w+|shift\w*"
-    r"|post|they|their)\b",
-    re.IGNORECASE,
-)
+_TAIL = re.compile(r"[ \t]*(?:%|percent|now)?[ \t]*(?:$|[\n.,:;!(]|[-–—] )", re.IGNORECASE)
+_LONGEST_LEAD = 80
 
 
 def to_percent(opinion: float) -> int:
@@ -54,8 +54,8 @@ def read_percent(reply: str) -> float:
         raise UnreadableError("it held more than one number")
     number, before, after = found[0][0], text[: found[0].start()], text[found[0].end() :]
     starts_a_list = re.match(r"1[.)]\s+\w", text)
-    set_apart = _BEFORE.search(before) and _AFTER.match(after)
-    if not set_apart or starts_a_list or number[0] == "+" or _HEDGES.search(before):
+    set_apart = _LEAD.search(before, max(0, len(before) - _LONGEST_LEAD)) and _TAIL.match(after)
+    if not set_apart or starts_a_list or number[0] == "+":
         raise UnreadableError("it was not clearly the new rating")
     value = float(number.replace("−", "-").replace(",", "."))
     if not 0 <= value <= 100:

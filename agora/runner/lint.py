@@ -1,0 +1,61 @@
+"""Mistakes in a study that show only once its first seed's inputs are realised."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+
+from agora.core.graph import Start
+from agora.core.world import View
+from agora.engine.setup import set_up
+from agora.engine.simulation import ORDINARY_SUFFIX, measure
+from agora.errors import StudyError, suggest
+from agora.study.scenario import RunSettings
+from agora.study.study import Study, digest
+
+# What an agents table decides, whatever the study says.
+_FROM_TABLE = {
+    *("network.agents", "population.opinions", "population.stubbornness", "population.activeness")
+}
+
+
+def refuse_idle_inputs(study: Study, starts: Mapping[str, Start]) -> None:
+    """Variants that differ only in what their table overrides would be one run under two names."""
+    with_table = {
+        digest(one.inputs): (one.inputs, one.scenario.population.file)
+        for one in study.variants
+        if isinstance(one.scenario, RunSettings) and one.scenario.population.file
+    }
+    for first, second in combinations(with_table, 2):
+        (one, table), (other, _) = with_table[first], with_table[second]
+        keys = {
+            f"{part}.{key}"
+            for part in one
+            for key in one[part]
+            if one[part][key] != other[part].get(key)
+        }
+        if keys <= _FROM_TABLE and _alike(starts[first], starts[second]):
+            raise StudyError(
+                f"The study varies {' and '.join(sorted(keys))}, but {table.name} decides that. "
+                "Leave out the axis, or that part of the table."
+            )
+
+
+def _alike(one: Start, other: Start) -> bool:
+    first, second = ((s.opinions, s.stubbornness, s.activeness) for s in (one, other))
+    return one.graph.ties == other.graph.ties and np.array_equal(first, second)
+
+
+def refuse_unknown_margins(study: Study, starts: Mapping[str, Start]) -> None:
+    unknown, known, seed = set(study.analysis.margins), set[str](), study.seeds[0]
+    for variant in study.variants:
+        if not unknown - known:
+            return
+        world = set_up(variant.scenario, starts[digest(variant.inputs)], seed)[0]
+        view = View(0, world, world.opinions, world.ties)
+        for label, metric in variant.scenario.metrics.items():
+            names = measure(label, metric, view, seed)
+            known |= {*names, *(name + ORDINARY_SUFFIX for name in names)}
+        known |= variant.scenario.channel.unstopped.keys()
+    for name in sorted(unknown - known):
+        raise StudyError(f"analysis.margins: '{name}' is not measured. {suggest(name, known)}")
