@@ -99,14 +99,25 @@ def report(run: str | Path) -> Path:
         return write_report(results)
 
 
-def score(texts: Sequence[str], *, scorer: Any, quiet: bool = False, **settings: Any) -> Floats:
-    """Each text's score on `topic`; NaN where it is empty or the reply unreadable.
+def score(
+    texts: Sequence[str],
+    *,
+    scorer: Any,
+    topics: Sequence[str] | None = None,
+    quiet: bool = False,
+    **settings: Any,
+) -> Floats:
+    """Each text's score on `topic`, or on its own of `topics`; NaN if it is empty or unreadable.
 
     The settings are those of `run`. Without `max_cost`, it stops at $5. Replies are cached, so
     the same call goes on after an interruption.
     """
     loaded, _, options = prepare({"scorer": scorer}, None, settings)
-    return scoring.score(texts, loaded.variants[0].scenario, options, Display(quiet=quiet))
+    scenario = loaded.variants[0].scenario
+    pairs = list(
+        zip([scenario.topic] * len(texts) if topics is None else topics, texts, strict=True)
+    )
+    return scoring.score(pairs, scenario, options, Display(quiet=quiet))
 
 
 def studies() -> dict[str, Document]:

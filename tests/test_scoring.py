@@ -26,6 +26,8 @@ def test_each_text_is_paid_for_once_and_gaps_are_not_scores():
         scores = agora.score(texts, scorer="judge", topic="tea", **options)
         np.testing.assert_array_equal(scores, [-0.5, np.nan, 0.5, np.nan, -0.5])
     assert len(CALLS) == 2 + 3
+    first, second = agora.score(["a", "a"], topics=["tea", "!!"], scorer="judge", **options)
+    assert first == -1 < second
     with pytest.raises(agora.CostError, match="max-cost"):
         agora.score(["new"], scorer="judge", max_cost=0, **options)
 
@@ -35,11 +37,11 @@ def test_a_table_is_streamed_whole_or_not_at_all():
         yield pa.record_batch({"text": ["=cmd()", "a\nb"], "score": [-0.5, None]})
         if fail:
             raise agora.InputError
-        yield pa.record_batch({"text": ["c"], "score": [1.0]})
+        yield pa.record_batch({"text": ["-3"], "score": [1.0]})
 
     for name in ("out.csv", "out.parquet"):
         agora.write_table(name, batches(False))
         with pytest.raises(agora.InputError):
             agora.write_table(name, batches(True))
-    assert Path("out.csv").read_text() == 'text,score\n\'=cmd(),-0.5\n"a\nb",\nc,1.0\n'
-    assert pd.read_parquet("out.parquet")["text"].tolist() == ["=cmd()", "a\nb", "c"]
+    assert Path("out.csv").read_text() == 'text,score\n\'=cmd(),-0.5\n"a\nb",\n-3,1.0\n'
+    assert pd.read_parquet("out.parquet")["text"].tolist() == ["=cmd()", "a\nb", "-3"]

@@ -133,6 +133,8 @@ class Origin:
 
     folder: Path
     typed: frozenset[str]
+    #: A replay opens no model, so what a provider names need not be there, or be allowed.
+    replaying: bool = False
 
 
 def _locate(path: Path, info: ValidationInfo) -> Path:

@@ -45,7 +45,7 @@ def replay(stored: Results, out: Path, display: Display, *, report: bool) -> Res
 
 
 def _study_of(stored: Results) -> Study:
-    manifest, origin = stored.manifest, Origin(stored.path, frozenset())
+    manifest, origin = stored.manifest, Origin(stored.path, frozenset(), replaying=True)
     prompts: dict[str, dict[str, object]] = {variant.id: {} for variant in manifest.variants}
     for run in stored.runs:
         prompts[run.variant.id] |= {name: {"text": t} for name, t in run.outcome.prompts.items()}

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,21 +22,29 @@ from agora.study.scenario import Scenario
 _AT_ONCE = 256
 
 
-def score(texts: Sequence[str], scenario: Scenario, options: Options, display: Display) -> Floats:
-    scores = dict.fromkeys((text for text in texts if text.strip()), np.nan)
+def score(
+    pairs: Sequence[tuple[str, str]], scenario: Scenario, options: Options, display: Display
+) -> Floats:
+    """The score of each pair of a topic and a text."""
+    scores = dict.fromkeys((pair for pair in pairs if pair[1].strip()), np.nan)
     # Short texts together, so that a local model pads its batches little.
-    queue = iter(sorted(scores, key=len))
-
-    async def work(hooks: Detached, progress: Progress) -> None:
-        for text in queue:
-            with suppress(UnreadableError):
-                scores[text] = await hooks.context("table", "scorer", "score").score(text)
-            progress.steps_done += 1
-            await asyncio.sleep(0)
+    queue = iter(sorted(scores, key=lambda pair: len(pair[0]) + len(pair[1])))
 
     async def score_all(asker: Asker, progress: Progress) -> None:
-        progress.steps, hooks = len(scores), Detached(scenario, asker)
-        await together(work(hooks, progress) for _ in range(_AT_ONCE))
+        @lru_cache(maxsize=1024)
+        def hooks(topic: str) -> Detached:
+            return Detached(scenario.model_copy(update={"topic": topic}), asker)
+
+        async def work() -> None:
+            for topic, text in queue:
+                with suppress(UnreadableError):
+                    ctx = hooks(topic).context("table", "scorer", "score")
+                    scores[topic, text] = await ctx.score(text)
+                progress.steps_done += 1
+                await asyncio.sleep(0)
+
+        progress.steps = len(scores)
+        await together(work() for _ in range(_AT_ONCE))
 
     run_aside("scoring", score_all, scenario, options, display, default_cap=ASK_ABOVE)
-    return np.array([scores.get(text, np.nan) for text in texts])
+    return np.array([scores.get(pair, np.nan) for pair in pairs])
