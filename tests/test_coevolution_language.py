@@ -261,8 +261,9 @@ def test_structured_output_is_asked_for_as_the_provider_allows(serve, provider, 
 
 
 def test_the_study_reports_its_tables_and_replays_without_a_model(tmp_path):
-    small = {"alpha": [0, 0.5, 1], "network.agents": 10, "metrics.modularity.samples": 3}
-    results = agora.run("hcog", provider=Player(), seeds=1, steps=6, set=small, quiet=True)
+    small = {"network.agents": 10, "metrics.modularity.samples": 3}
+    small |= {"network": ["erdos-renyi", "watts-strogatz"], "alpha": [0.5, 1]}
+    results = agora.run("hcog", provider=Player(), seeds=2, steps=3, set=small, quiet=True)
     page = (results.path / "report.html").read_text()
     assert "could not be drawn" not in page
     for title in [*(f"Table {n}." for n in range(1, 5)), *(f"Figure {n}." for n in range(3, 8))]:

@@ -7,6 +7,7 @@ from scripted import run
 
 import agora
 from agora_plugins.coevolution.control import control
+from agora_plugins.coevolution.report import GameSection
 
 GAME = {
     "channel": "nearest",
@@ -48,8 +49,8 @@ def test_a_run_is_the_papers_loop(k):
     assert result.outcome.summary["attractor"] == "none"
 
 
-def test_the_numeric_end_of_the_study_is_near_the_papers(tmp_path):
-    results = agora.run("hcog", seeds=2, out=tmp_path / "run", quiet=True)
+def test_the_numeric_end_of_the_study_is_near_the_papers():
+    results = run("hcog", seeds=2)
     summary, steps = results.summary, results.metrics
     assert len(summary) == 12
     assert set(summary.alpha) == {1}
@@ -73,10 +74,20 @@ def test_the_numeric_end_of_the_study_is_near_the_papers(tmp_path):
     assert (rho == same_rho).all()
     assert np.corrcoef(s, other)[0, 1] > 0.8
 
-    page = (results.path / "report.html").read_text()
-    assert "could not be drawn" not in page
-    assert "opinions are synthetic" in page
     assert "--provider" in results.manifest.notes[0]
+
+    blocks = list(GameSection().blocks(results))
+    assert any("opinions are synthetic" in getattr(block, "text", "") for block in blocks)
+    tables = {one.caption[:7]: one.rows for one in blocks if isinstance(one, agora.Table)}
+    first, second = summary.groupby("seed").poa.mean()
+    pooled = tables["Table 2"][0][2]
+    assert pooled.value == approx(summary.poa.mean())
+    assert pooled.high - pooled.value == approx(12.7062 * abs(first - second) / 2, rel=1e-4)
+    assert tables["Table 3"][0][3] == f"{summary.conformity.sum() / summary.poa.sum():.1%}"
+    by_network = summary.groupby("network").poa.mean()
+    assert [cell.value for cell in tables["Table 4"][0][1:4]] == approx(by_network.tolist())
+    assert abs(tables["Table 4"][0][4].value) == approx(by_network.max() - by_network.min())
+    assert tables["The sam"][0][1].value == approx(steps.query("step == 20").poa.mean())
 
 
 def test_fresh_populations_are_near_the_papers_too():
@@ -133,6 +144,13 @@ def test_poa_is_measured_under_broadcast():
     poa = results.metrics.poa
     assert len(poa) == 4
     assert 1 < poa.iloc[-1] < poa.iloc[0]
+
+
+def test_the_example_study_sets_an_attack_on_fixed_ties_beside_one_on_rewired_ties():
+    results = run("echo-attack", seeds=1, steps=3, set={"metrics.modularity": False})
+    assert len(results.runs) == 8
+    for result in results.runs:
+        assert (result.ties_at(3) == result.graph.ties) == (result.variant.axes["ties"] == "fixed")
 
 
 def test_added_ties_outlive_rewiring_and_manipulators_stay_put():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import Field
 
@@ -20,6 +20,8 @@ _loaded: dict["EntailmentModel", tuple[weights.Weights, Batcher[str, float]]] = 
 
 class EntailmentModel(HuggingFace):
     """An entailment model in process, for the scorer `entailment`. Needs the extra `local`."""
+
+    option: ClassVar[str] = "--set scorer.provider=nli:"
 
     model: str = Field(
         default="facebook/bart-large-mnli",

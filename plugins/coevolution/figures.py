@@ -6,7 +6,7 @@ import numpy as np
 
 from agora import Chart, Floats, stats, style
 
-from .outcomes import Frame, Outcomes, attractor_classes, values
+from .outcomes import Frame, Outcomes, attractor_classes, of_runs, of_seeds
 from .tables import TITLES, conformity_share
 
 ALPHA = "α, the share of cost-minimizing agents"
@@ -21,22 +21,17 @@ def _mixes(outcomes: Outcomes) -> list[tuple[str, Frame, Any]]:
     ]
 
 
-def _while_most_run(
-    outcomes: Outcomes, metric: str, runs: Frame, first: int
-) -> tuple[Floats, Floats]:
-    """Past the median run's end, a mean would describe only the slow ones."""
-    steps, rows = outcomes.over_time(metric, runs)
-    shown = (steps >= first) & (2 * np.isfinite(rows).sum(axis=0) >= len(rows))
-    return steps[shown], rows[:, shown]
+def _from_step(first: int, steps: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    return steps[steps >= first], rows[:, steps >= first]
 
 
 def _median_t_conv(runs: Frame) -> float:
     """Infinite where half of the runs never settled."""
-    return float(np.median(np.nan_to_num(values(runs, "t_conv"), nan=np.inf)))
+    return float(np.median(np.nan_to_num(of_runs(runs, "t_conv"), nan=np.inf)))
 
 
 def against_alpha(axes: Any, mixes: list[tuple[Any, Frame]], column: str, **line: Any) -> None:
-    means = np.array([stats.mean(values(runs, column))[:3] for _, runs in mixes], dtype=float)
+    means = np.array([stats.mean(of_seeds(runs, column))[:3] for _, runs in mixes], dtype=float)
     alphas, (centre, _, high) = [alpha for alpha, _ in mixes], means.T
     axes.errorbar(alphas, centre, high - centre, marker="o", markersize=4, capsize=2, **line)
     axes.set(xlabel=ALPHA, xlim=(-0.05, 1.05))
@@ -47,7 +42,7 @@ def settling(outcomes: Outcomes) -> Chart:
     mixes = _mixes(outcomes)
     end = outcomes.series.columns.get_level_values("step").max()
     for label, runs, colour in mixes:
-        steps = np.sort(values(runs, "t_conv"))
+        steps = np.sort(of_runs(runs, "t_conv"))
         steps = np.concatenate(([0], steps[np.isfinite(steps)], [end]))
         shares = np.minimum(np.arange(len(steps)), len(steps) - 2) / len(runs)
         times.step(steps, shares, where="post", color=colour, label=label)
@@ -71,7 +66,7 @@ def structural_change(outcomes: Outcomes) -> Chart:
     figure, (kept, others) = style.grid(2, height=3.1)
     mixes = _mixes(outcomes)
     for label, runs, colour in mixes:
-        steps, rows = _while_most_run(outcomes, "retention", runs, 2)
+        steps, rows = _from_step(2, *outcomes.over_time("retention", runs, 0.5))
         style.curve(kept, steps, rows, colour=colour, label=label)
         if len(steps) and (median := _median_t_conv(runs)) <= steps[-1]:
             kept.plot(median, np.interp(median, steps, stats.band(rows)[0]), "o", color=colour)
@@ -82,7 +77,7 @@ def structural_change(outcomes: Outcomes) -> Chart:
     names = {"hamming": "Hamming", "spectral": "Spectral", "deltacon": "1 − DeltaCon"}
     for (metric, name), colour in zip(names.items(), style.COLOURS, strict=False):
         if outcomes.has(metric):
-            steps, rows = _while_most_run(outcomes, metric, runs, 2)
+            steps, rows = _from_step(2, *outcomes.over_time(metric, runs, 0.5))
             rows = 1 - rows if metric == "deltacon" else rows
             style.curve(others, steps, rows, colour=colour, label=name)
     means = np.concatenate([[0], *(np.asarray(line.get_ydata()) for line in others.lines)])
@@ -107,15 +102,17 @@ def trajectories(outcomes: Outcomes) -> Chart:
     figure, panels = style.grid(len(shown), height=3)
     for metric, axes in zip(shown, panels, strict=True):
         for label, runs, colour in _mixes(outcomes):
-            steps, rows = _while_most_run(outcomes, metric, runs, 1)
+            steps, rows = _from_step(1, *outcomes.over_time(metric, runs))
             style.curve(axes, steps, rows, colour=colour, label=label)
         axes.set(xlabel="Step", title=TITLES[metric])
+        if metric == "poa":
+            axes.set_yscale("log")  # the first step's is many times the rest
     style.legend(figure, 9)
     return Chart(
         figure,
         "hcog-5-trajectories",
-        "Figure 5. Each step from the first rewiring: means with 95% bands, for as long as half "
-        "of the runs last.",
+        "Figure 5. Each step from the first rewiring: means with 95% bands, for as long as all "
+        "of a mix's runs last.",
     )
 
 

@@ -55,18 +55,26 @@ class Outcomes:
         """Mixes in ascending order, and anything else in the study's."""
         return list((self.runs if runs is None else runs).groupby(key, sort=key == "alpha"))
 
-    def over_time(self, metric: str, runs: Frame) -> tuple[Floats, Floats]:
-        """The steps, and a row of values for each run: NaN once it has ended."""
+    def over_time(self, metric: str, runs: Frame, share: float = 1) -> tuple[Floats, Floats]:
+        """The steps that at least `share` of the runs reach, and a row of means for each seed."""
         table = self.series[metric].loc[runs.index]
-        return table.columns.to_numpy(float), table.to_numpy(float)
+        table = table.loc[:, table.notna().mean() >= share]
+        return table.columns.to_numpy(float), table.groupby(runs["seed"]).mean().to_numpy(float)
 
     def at_step(self, metric: str, runs: Frame, step: int) -> Floats:
+        """Empty unless every run got there."""
         steps, rows = self.over_time(metric, runs)
-        return rows[:, steps == step].ravel() if step in steps else np.full(len(runs), np.nan)
+        return rows[:, steps == step].ravel()
 
 
-def values(runs: Frame, column: str) -> Floats:
+def of_runs(runs: Frame, column: str) -> Floats:
     found: Floats = runs[column].to_numpy(dtype=float, na_value=np.nan)
+    return found
+
+
+def of_seeds(runs: Frame, column: str) -> Floats:
+    """Each seed's mean. Its runs share who is of which type, so they are one observation."""
+    found: Floats = runs[column].astype(float).groupby(runs["seed"]).mean().to_numpy()
     return found
 
 
@@ -75,9 +83,3 @@ def attractor_classes(runs: Frame) -> dict[str, int]:
     found = runs["attractor"].str.partition(":")[0]
     names = "fixed_point", "limit_cycle", "plateau", "none"
     return {name.replace("_", " "): int((found == name).sum()) for name in names}
-
-
-def paired_by(keys: list[str], column: str, first: Frame, second: Frame) -> tuple[Floats, Floats]:
-    """A column of two sets of runs, matched on `keys`."""
-    both = first[[*keys, column]].merge(second[[*keys, column]], on=keys)
-    return values(both, f"{column}_x"), values(both, f"{column}_y")

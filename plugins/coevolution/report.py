@@ -28,7 +28,11 @@ class GameSection(Section):
 def _cautions(outcomes: Outcomes) -> Iterator[Block]:
     runs = [outcomes.results.runs[number] for number in outcomes.runs.index]
     population = runs[0].variant.inputs["population"]
-    text = "α is the share of cost-minimizing agents; the others are language agents."
+    text = (
+        "α is the share of cost-minimizing agents; the others are language agents. Tables and "
+        "figures are numbered as in the paper. The runs of one seed share who is of which type, "
+        "so they are averaged, and intervals and tests are over seeds."
+    )
     if not population["resample"]:
         text += (
             " Every seed has the same population, so intervals cover first networks and the "

@@ -9,7 +9,7 @@ from agora import Chart, Heading, Paragraph, Table, stats, style
 
 from .control import control
 from .figures import against_alpha
-from .outcomes import Outcomes, values
+from .outcomes import Outcomes, of_seeds
 
 
 def scorer_checks(outcomes: Outcomes) -> Iterator[Heading | Paragraph | Table | Chart]:
@@ -30,16 +30,17 @@ def scorer_checks(outcomes: Outcomes) -> Iterator[Heading | Paragraph | Table | 
         "A language agent's opinion is the score of its text, and an error in that score raises "
         "the PoA just as a poor choice does. The control plays each run again with only "
         "cost-minimizing agents, and gives each former language agent the error of its own "
-        "opening text for good. Only the PoA beyond the control can be put down to deliberation. "
-        "The opening error includes the rounding of an opinion to one of five stance words."
+        "opening text for good. Only the PoA beyond the control can be put down to deliberation; "
+        "where there is none, an error of that size could explain it all. The opening error "
+        "includes the rounding of an opinion to one of five stance words."
     )
     rows: list[list[Any]] = [
         [
             f"{alpha:g}",
-            stats.mean(values(part, "error")),
-            stats.mean(values(part, "poa")),
-            stats.mean(values(part, "control")),
-            stats.paired(values(part, "poa"), values(part, "control")),
+            stats.mean(of_seeds(part, "error")),
+            stats.mean(of_seeds(part, "poa")),
+            stats.mean(of_seeds(part, "control")),
+            stats.paired(of_seeds(part, "poa"), of_seeds(part, "control")),
         ]
         for alpha, part in mixes
     ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from agora import Table, stats
 
-from .outcomes import Frame, Outcomes, attractor_classes, paired_by, values
+from .outcomes import Frame, Outcomes, attractor_classes, of_runs, of_seeds
 
 TITLES = {
     "polarization": "Polarization",
@@ -19,7 +19,7 @@ FIXED_STEPS = (20, 35)
 
 
 def _mean(runs: Frame, column: str) -> stats.Estimate:
-    return stats.mean(values(runs, column))
+    return stats.mean(of_seeds(runs, column))
 
 
 def _p(value: float | None) -> str | float | None:
@@ -44,18 +44,20 @@ def final_states(outcomes: Outcomes) -> Table:
 
 def poa_by_mix(outcomes: Outcomes) -> Table:
     mixes = outcomes.by("alpha")
-    samples = [values(runs, "poa") for _, runs in mixes]
-    tests = [stats.welch(later, earlier) for earlier, later in pairwise(samples)]
-    q_values = stats.benjamini_hochberg(test.p for test in tests)
-    rows = [
-        [f"{alpha:g}", len(runs), _mean(runs, "poa"), test, _p(q)]
-        for (alpha, runs), test, q in zip(mixes, [None, *tests], [None, *q_values], strict=True)
+    samples = [of_seeds(runs, "poa") for _, runs in mixes]
+    changes = [stats.paired(later, earlier) for earlier, later in pairwise(samples)]
+    unpaired = [stats.welch(later, earlier) for earlier, later in pairwise(samples)]
+    q_values = (stats.benjamini_hochberg(one.p for one in tests) for tests in (changes, unpaired))
+    tested = [(one, _p(q), _p(welch)) for one, q, welch in zip(changes, *q_values, strict=True)]
+    rows: list[list[Any]] = [
+        [f"{alpha:g}", len(runs), _mean(runs, "poa"), *tests]
+        for (alpha, runs), tests in zip(mixes, [(None,) * 3, *tested], strict=True)
     ]
     return Table(
-        ["α", "Runs", "PoA", "Change from the row above", "q"],
+        ["α", "Runs", "PoA", "Change from the row above", "q, paired", "q, Welch"],
         rows,
-        "Table 2. The Price of Anarchy, pooled over topics and first networks. q is from Welch's "
-        "test against the row above, under Benjamini-Hochberg control.",
+        "Table 2. The Price of Anarchy, pooled over topics and first networks. Each q is for the "
+        "change, under Benjamini-Hochberg control: paired by seed, and by the paper's Welch test.",
     )
 
 
@@ -85,8 +87,8 @@ def decomposition(outcomes: Outcomes) -> Table:
 def poa_by_network(outcomes: Outcomes, margin: float | None) -> Table:
     rows: list[list[Any]] = []
     for alpha, runs in outcomes.by("alpha"):
-        samples = [values(part, "poa") for _, part in outcomes.by("network", runs)]
-        gaps = [stats.welch(*pair) for pair in combinations(samples, 2)]
+        samples = [of_seeds(part, "poa") for _, part in outcomes.by("network", runs)]
+        gaps = [stats.paired(*pair) for pair in combinations(samples, 2)]
         # All three are equivalent only if every pair is, so the least certain pair decides.
         tests = [None if margin is None else stats.tost(gap, margin) for gap in gaps]
         worst = None if None in tests else max(test or 0.0 for test in tests)
@@ -96,7 +98,7 @@ def poa_by_network(outcomes: Outcomes, margin: float | None) -> Table:
         "Set analysis.margins.poa for a test of equivalence."
         if margin is None
         else f"A small p shows that every pair differs by less than {margin:g} (two one-sided "
-        "tests)."
+        "tests, paired by seed)."
     )
     return Table(
         ["α", *(str(name) for name, _ in outcomes.by("network")), "Largest gap", "TOST p"],
@@ -112,15 +114,17 @@ def topics_compared(outcomes: Outcomes) -> Table:
         [
             f"{second} − {first}",
             f"{alpha:g}",
-            *(stats.paired(*paired_by(["seed", "network", "alpha"], c, runs, one)) for c in shown),
+            *(stats.paired(of_seeds(runs, c), of_seeds(base, c)) for c in shown),
         ]
         for second, other in others
-        for alpha, runs in outcomes.by("alpha", other)
+        for (alpha, runs), (_, base) in zip(
+            outcomes.by("alpha", other), outcomes.by("alpha", one), strict=True
+        )
     ]
     return Table(
         ["Topics", "α", *(TITLES.get(column, column) for column in shown)],
         rows,
-        "The topics compared, in pairs of runs that share a seed, a first network and a mix.",
+        "The topics compared, paired by seed.",
         folded=True,
     )
 
@@ -140,10 +144,10 @@ def fixed_read_outs(outcomes: Outcomes) -> Table:
 def settling(outcomes: Outcomes) -> Table:
     rows: list[list[Any]] = []
     for alpha, runs in outcomes.by("alpha"):
-        steps = values(runs, "t_conv")
+        steps = of_runs(runs, "t_conv")
         settled = steps[np.isfinite(steps)]
         span = f"{settled.min():g}–{settled.max():g}" if len(settled) else None
-        rows.append([f"{alpha:g}", stats.mean(steps), span, *attractor_classes(runs).values()])
+        rows.append([f"{alpha:g}", _mean(runs, "t_conv"), span, *attractor_classes(runs).values()])
     return Table(
         ["α", "t_conv", "Range", *map(str.capitalize, attractor_classes(outcomes.runs))],
         rows,
