@@ -40,13 +40,10 @@ def finish(process):
 
 
 def wait_for_a_moment(process, server, chance, calls, seconds):
-    """Half of the moments fall among the calls; the rest anywhere from start-up to the report."""
+    """A random call or, if it comes first, a random time from start-up to the report."""
     calls_then = server.calls + chance.randrange(1, calls // 6)
-    then = time.monotonic() + (chance.uniform(0, seconds) if chance.random() < 0.5 else 3600)
-    by_calls = then > time.monotonic() + seconds
-    while process.poll() is None and time.monotonic() < then:
-        if by_calls and server.calls >= calls_then:
-            return
+    then = time.monotonic() + chance.uniform(0, seconds)
+    while process.poll() is None and time.monotonic() < then and server.calls < calls_then:
         time.sleep(0.002)
 
 

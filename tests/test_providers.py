@@ -172,6 +172,7 @@ def test_a_mistyped_variable_is_named_before_any_call(server, monkeypatch, name,
     assert "secret" not in str(raised.value)
 
 
+@pytest.mark.slow
 def test_several_runs_in_one_process_print_nothing(serve):
     server = serve(Faulty(0.1, ("500", "reset", "cut")))
     script = """if True:

@@ -56,7 +56,7 @@ def check_resumes(server, lost):
 
 @posix
 @pytest.mark.parametrize(
-    "name", ["SIGKILL", "SIGTERM", pytest.param("SIGINT", marks=pytest.mark.slow)]
+    "name", ["SIGKILL", *(pytest.param(n, marks=pytest.mark.slow) for n in ("SIGTERM", "SIGINT"))]
 )
 def test_a_signal_loses_at_most_the_calls_in_flight(server, name):
     process = start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
@@ -139,6 +139,7 @@ def test_a_torn_record_costs_only_itself(server, tail):
     assert server.calls <= 1
 
 
+@pytest.mark.slow
 def test_two_studies_racing_on_one_cache_agree(serve):
     """Every reply is a fresh sample, so they agree only if each adopts the other's."""
     chance = random.Random(0)
