@@ -7,8 +7,9 @@ from time import monotonic
 import torch
 from safetensors.torch import load_file, save_file
 
+from ..coevolution.classifier import device
 from .recipe import Recipe
-from .regressor import Network, device, fast_type, loss
+from .regressor import Network, fast_type, loss
 from .wording import Example
 
 
@@ -33,7 +34,7 @@ class Descent:
         for batch in batches[self.step :]:
             texts, claims, stances = zip(*batch, strict=True)
             with torch.autocast(device().type, torch.bfloat16, fast_type() == torch.bfloat16):
-                logits = self.network.logits(texts, claims)
+                logits = self.network.logits(texts, claims)[:, 0]
             error = loss(logits, torch.tensor(stances, device=device()))
             error.backward()
             torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)

@@ -5,16 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 
-from agora import ProviderError
-
-#: A longer text loses its end.
-MAX_TOKENS = 256
-
-
-def device() -> Any:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+from ..coevolution.classifier import Classifier, device
 
 
 def fast_type() -> Any:
@@ -26,22 +18,7 @@ def fast_type() -> Any:
     return torch.bfloat16 if native else torch.float32
 
 
-class Network:
-    def __init__(self, folder: Path, dtype: Any = torch.float32) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                folder, trust_remote_code=False
-            )
-            self.model = transformers.AutoModelForSequenceClassification.from_pretrained(
-                folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
-            )
-        except Exception as error:  # transformers, tokenizers and safetensors each have their own
-            cause = " ".join(str(error).split())[:200]
-            raise ProviderError(f"{folder} does not load as a text encoder. ({cause})") from None
-        self.model.to(device()).eval()
-
+class Network(Classifier):
     def give_regression_head(self) -> None:
         """One output in place of the classes. An entailment model starts from what it knows."""
         config = self.model.config
@@ -50,7 +27,7 @@ class Network:
             for name, part in self.model.named_modules()
             if isinstance(part, torch.nn.Linear) and part.out_features == config.num_labels
         ][-1]
-        rows = {label.lower(): row for row, label in config.id2label.items()}
+        rows = self.labels
         if "stance" in rows:
             return
         head = torch.nn.Linear(old.in_features, 1, bias=False, device=device())
@@ -76,23 +53,9 @@ class Network:
             for name, weights in self.model.base_model.named_parameters():
                 weights.requires_grad = id(weights) in free or "pooler" in name
 
-    def logits(self, texts: Sequence[str], claims: Sequence[str]) -> Any:
-        """W h, of which the stance is the tanh."""
-        limit = min(MAX_TOKENS, self.tokenizer.model_max_length)
-        tokens = self.tokenizer(
-            [text[: 20 * limit] for text in texts],
-            list(claims),
-            padding=True,
-            truncation=True,
-            max_length=limit,
-            split_special_tokens=True,
-            return_tensors="pt",
-        )
-        return self.model(**tokens.to(device())).logits[:, 0].float()
-
     def stances(self, texts: Sequence[str], claims: Sequence[str]) -> list[float]:
         with torch.inference_mode():
-            return list(self.logits(texts, claims).tanh().tolist())
+            return list(self.logits(texts, claims)[:, 0].tanh().tolist())
 
     def save(self, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field
 
 from agora import Context, Provider, ProviderError, Question, Scorer
 
@@ -13,23 +13,9 @@ from ..providers import weights
 class Regressor(EntailmentModel):
     """A regressor that `agora stance train` saved, for the scorer `trained`. Needs `local`."""
 
-    model: str = Field(description="A folder that starts with ./, / or ~, or a name on the hub.")
+    option = "--set scorer.provider=regressor:"
 
-    @field_validator("model")
-    @classmethod
-    def _is_a_name_or_was_typed(cls, model: str, info: ValidationInfo) -> str:
-        # Studies travel between strangers, so only the user may name a folder.
-        typed = getattr(info.context, "typed", None)
-        if (
-            typed is not None
-            and weights.is_folder(model)
-            and typed.isdisjoint({model, f"regressor:{model}"})
-        ):
-            raise ValueError(
-                "A study file may name a model on the hub, but no folder. Name that one on "
-                f"the command line: --set scorer.provider=regressor:{model}"
-            )
-        return model
+    model: str = Field(description="A folder that starts with ./, / or ~, or a name on the hub.")
 
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"model": f"regressor:{self.model}"}
@@ -41,7 +27,7 @@ class Regressor(EntailmentModel):
 
         dtype = fast_type() if self.precision == "auto" else getattr(torch, self.precision)
         network = Network(found.folder, dtype)
-        if network.model.config.id2label != {0: "stance"}:
+        if network.labels != {"stance": 0}:
             raise ProviderError(f"{self.model} was not saved by `agora stance train`.")
         return network.stances
 
