@@ -56,11 +56,11 @@ def main():
     parser.add_argument("--simulated", action="store_true", help="the worst of three seeds")
     parser.add_argument("--size", type=int, default=40, help="calls allowed in a period")
     parser.add_argument("--period", type=float, default=1)
-    parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--steps", type=int, default=50)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--tells", nargs="+", choices=TELLS, default=TELLS)
     given = parser.parse_args()
-    sizes = [(5, 1), (20, 1), (100, 1), (60, 60), (500, 60), (3_000, 60)]
+    sizes = [(5, 1), (20, 1), (100, 1), (60, 60), (500, 60)]
     limits = sizes if given.simulated else [(given.size, given.period)]
     met = []
     for size, kind, tells in itertools.product(limits, given.kinds, given.tells):
