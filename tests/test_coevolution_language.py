@@ -284,3 +284,22 @@ def test_a_real_entailment_model_tells_the_sides_apart():
     scorer = {"type": "entailment", "provider": "nli:cross-encoder/nli-deberta-v3-xsmall"}
     scores = agora.score(texts, scorer=scorer, topic="stricter gun control", quiet=True)
     assert scores[0] > 0.5 > -0.5 > scores[1]
+
+
+@pytest.mark.model
+def test_a_mixed_population_runs_on_a_real_model_and_a_real_scorer():
+    small = {
+        "network": {"type": "barabasi-albert", "agents": 4},
+        "channel.k": 1,
+        "interventions.mix.alpha": 0.5,
+        "scorer": {"type": "entailment", "provider": "nli:cross-encoder/nli-deberta-v3-xsmall"},
+        "agent.max_tokens": 90,
+        "updater.max_tokens": 300,
+    }
+    model = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
+    # A model this small often breaks the form, and no claim is made about what it says.
+    results = run(GAME, provider=model, topic="gun control", steps=1, set=small, max_unreadable=1)
+    assert len({served.asked for served in results.manifest.models}) == 2
+    assert not results.updates.unreadable.all()
+    assert results.summary.poa[0] >= 1
+    agora.replay(results.path, quiet=True)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import LogLocator
 
 from agora import Chart, Floats, stats, style
 
@@ -28,6 +29,12 @@ def _from_step(first: int, steps: Floats, rows: Floats) -> tuple[Floats, Floats]
 def _median_t_conv(runs: Frame) -> float:
     """Infinite where half of the runs never settled."""
     return float(np.median(np.nan_to_num(of_runs(runs, "t_conv"), nan=np.inf)))
+
+
+def _logarithmic(axes: Any) -> None:
+    axes.set_yscale("log")
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.tick_params(axis="y", which="minor", labelleft=False)
 
 
 def against_alpha(axes: Any, mixes: list[tuple[Any, Frame]], column: str, **line: Any) -> None:
@@ -66,7 +73,7 @@ def structural_change(outcomes: Outcomes) -> Chart:
     figure, (kept, others) = style.grid(2, height=3.1)
     mixes = _mixes(outcomes)
     for label, runs, colour in mixes:
-        steps, rows = _from_step(2, *outcomes.over_time("retention", runs, 0.5))
+        steps, rows = _from_step(2, *outcomes.over_time("retention", runs, _median_t_conv(runs)))
         style.curve(kept, steps, rows, colour=colour, label=label)
         if len(steps) and (median := _median_t_conv(runs)) <= steps[-1]:
             kept.plot(median, np.interp(median, steps, stats.band(rows)[0]), "o", color=colour)
@@ -77,12 +84,12 @@ def structural_change(outcomes: Outcomes) -> Chart:
     names = {"hamming": "Hamming", "spectral": "Spectral", "deltacon": "1 − DeltaCon"}
     for (metric, name), colour in zip(names.items(), style.COLOURS, strict=False):
         if outcomes.has(metric):
-            steps, rows = _from_step(2, *outcomes.over_time(metric, runs, 0.5))
+            steps, rows = _from_step(2, *outcomes.over_time(metric, runs, _median_t_conv(runs)))
             rows = 1 - rows if metric == "deltacon" else rows
             style.curve(others, steps, rows, colour=colour, label=name)
     means = np.concatenate([[0], *(np.asarray(line.get_ydata()) for line in others.lines)])
     if (means > 0).any():
-        others.set_yscale("log")
+        _logarithmic(others)
         others.set_ylim(bottom=means[means > 0].min() / 2)
         others.legend(fontsize=8)
     if np.isfinite(median := _median_t_conv(runs)):
@@ -91,9 +98,9 @@ def structural_change(outcomes: Outcomes) -> Chart:
     return Chart(
         figure,
         "hcog-4-change",
-        "Figure 4. Change in the network at each step: means with 95% bands, for as long as half "
-        "of the runs last. Dots and the dashed line mark the median t_conv. The stopping rule "
-        "reads (a), and none of (b).",
+        "Figure 4. Change in the network at each step: means with 95% bands, while all of a "
+        "mix's runs last or up to its median t_conv, which the dots and the dashed line mark. The "
+        "stopping rule reads (a), and none of (b).",
     )
 
 
@@ -106,7 +113,8 @@ def trajectories(outcomes: Outcomes) -> Chart:
             style.curve(axes, steps, rows, colour=colour, label=label)
         axes.set(xlabel="Step", title=TITLES[metric])
         if metric == "poa":
-            axes.set_yscale("log")  # the first step's is many times the rest
+            _logarithmic(axes)  # the first step's is many times the rest
+            axes.set_ylim(bottom=1)
     style.legend(figure, 9)
     return Chart(
         figure,

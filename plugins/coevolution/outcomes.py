@@ -55,10 +55,13 @@ class Outcomes:
         """Mixes in ascending order, and anything else in the study's."""
         return list((self.runs if runs is None else runs).groupby(key, sort=key == "alpha"))
 
-    def over_time(self, metric: str, runs: Frame, share: float = 1) -> tuple[Floats, Floats]:
-        """The steps that at least `share` of the runs reach, and a row of means for each seed."""
+    def over_time(self, metric: str, runs: Frame, until: float = -1) -> tuple[Floats, Floats]:
+        """The steps that all runs reach and any up to `until`, and a row of means for each seed.
+
+        Later means would be of the slow runs alone, and look like a change.
+        """
         table = self.series[metric].loc[runs.index]
-        table = table.loc[:, table.notna().mean() >= share]
+        table = table.loc[:, table.notna().all() | (table.notna().any() & (table.columns <= until))]
         return table.columns.to_numpy(float), table.groupby(runs["seed"]).mean().to_numpy(float)
 
     def at_step(self, metric: str, runs: Frame, step: int) -> Floats:
