@@ -1,28 +1,22 @@
 """The situations that a check puts a study's own agent and updater in."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from itertools import permutations, product
-from typing import Any, NamedTuple, TypeVar, cast
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from agora.core.arrays import Floats, Ints
-from agora.core.graph import Graph, Start
 from agora.core.messages import Post, State
 from agora.core.settings import name_of
-from agora.core.ties import Ties
-from agora.core.world import Kind, World
 from agora.engine.context import HookContext
-from agora.engine.simulation import Log, Simulation
+from agora.engine.detached import Detached
+from agora.engine.eager import together
 from agora.errors import UnreadableError
 from agora.llm.asker import Asker
 from agora.protocols import Question, defines
 from agora.study.scenario import Scenario
-
-T = TypeVar("T")
 
 # Priors and stances are symmetric about 0, so a model without a lean moves by 0 on average.
 PRIORS = (-0.8, -0.4, 0.0, 0.4, 0.8)
@@ -72,25 +66,6 @@ class Evidence:
     cliques: dict[int, list[float]] | None = None
 
 
-async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """All the results, or else the first error, with the other jobs cancelled."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(job) for job in jobs]
-    except ExceptionGroup as errors:
-        first = errors.exceptions[0]
-        raise first from first.__cause__
-    return [task.result() for task in tasks]
-
-
-def _world(scenario: Scenario) -> World:
-    """A place for each of the probes' people, all tied to one another."""
-    people = max(CLIQUE_SIZE, POSTS_A_STANCE)
-    ties = Ties(people, *zip(*permutations(range(people), 2), strict=True))
-    graph, half = Graph(np.arange(people).astype(str), ties), np.full(people, 0.5)
-    return World.of(Start(graph, 0 * half, half, half), Kind(scenario.agent, scenario.updater))
-
-
 class _Watched(HookContext):
     """Notes the first prompt that its hook sends."""
 
@@ -101,23 +76,18 @@ class _Watched(HookContext):
         return super().ask(question, parse, **variables)
 
 
-class Bench:
+class Bench(Detached):
     """Calls the plugins' hooks as a run would, on one topic, for agents made to order."""
 
-    def __init__(self, scenario: Scenario, asker: Asker) -> None:
+    def __init__(self, scenario: Scenario, asker: Asker, advance: Callable[[], None]) -> None:
+        super().__init__(scenario, asker, size=max(CLIQUE_SIZE, POSTS_A_STANCE))
         self._agent, self._updater = scenario.agent, scenario.updater
         self.writes, self.reads = defines(self._agent, "post"), defines(self._updater, "update")
         self.scores = scenario.scorer is not None
-        #: Posts and updates done so far.
-        self.done = 0
+        #: Called after each post, update and score.
+        self._advance = advance
         #: What the grid's readers were asked, by their stubbornness.
         self.prompts: dict[float, set[str | None]] = defaultdict(set)
-        # Hooks reach the model through a simulation. This one takes no step, so it logs nothing.
-        world, log = _world(scenario), cast(Log, None)
-        self.simulation = Simulation(scenario, world, 0, asker, log, lambda step: None)
-
-    async def opinions_before(self, step: int, agents: Ints) -> Floats:
-        return np.zeros(len(agents))
 
     def _context(self, plugin: Any, hook: str, me: State, turn: str) -> _Watched:
         return _Watched(self, 1, f"check {turn}", name_of(plugin), hook, me.id)
@@ -138,7 +108,7 @@ class Bench:
         except UnreadableError:
             return None
         finally:
-            self.done += 1
+            self._advance()
 
     async def read(
         self, me: State, post: Post | None, turn: str
@@ -154,7 +124,7 @@ class Bench:
         finally:
             if me.id.startswith(_READER):
                 self.prompts[me.stubbornness].add(ctx.prompt)
-            self.done += 1
+            self._advance()
 
     async def score(self, me: State, text: str, turn: str) -> float | None:
         try:
@@ -162,7 +132,7 @@ class Bench:
         except UnreadableError:
             return None
         finally:
-            self.done += 1
+            self._advance()
 
 
 Posts = dict[float, list[Post | None]]

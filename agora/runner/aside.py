@@ -1,4 +1,4 @@
-"""Model calls that belong to no run. The cache alone keeps them, and a cap always holds."""
+"""Model calls that belong to no run. The cache alone keeps them."""
 
 from collections.abc import Callable, Coroutine
 from pathlib import Path
@@ -30,12 +30,16 @@ def run_aside(
     display: Display,
     *,
     default_cap: float,
+    few_calls: bool = False,
 ) -> T:
-    """`work` sets the progress's `steps`, and counts `steps_done`."""
+    """`work` sets the progress's `steps`, and counts `steps_done`.
+
+    With `few_calls`, a model of unknown price may be asked unless the user has set a cap.
+    """
     for plugin in [] if options.offline else plugins_in(scenario):
         if isinstance(plugin, Provider):
             plugin.ready()
-            if plugin.price() is None:
+            if plugin.price() is None and not (few_calls and options.max_cost is None):
                 raise no_cap_holds(plugin.identity()["model"])
     cap = default_cap if options.max_cost is None else options.max_cost
     progress = Progress(runs=1, runs_done=0, steps=1)
