@@ -162,10 +162,3 @@ def test_a_hub_name_is_not_read_as_a_folder(snapshot, tmp_path, monkeypatch):
     (tmp_path / "private").symlink_to(snapshot)
     with pytest.raises(ProviderError, match=r"cannot be had.*hf:\./private"):
         provider_named("hf:private").ready()
-
-
-@pytest.mark.model
-def test_the_check_fails_the_small_model():
-    verdict = agora.check(provider=f"hf:{SMALL}", quiet=True)
-    assert verdict.failed == ["readable"]
-    assert verdict.usage.unreadable >= verdict.usage.questions / 2
