@@ -109,7 +109,7 @@ def test_a_judge_is_evaluated_from_the_command_line(cli, serve):
 def test_keywords_match_whole_words_and_each_author_keeps_their_best_comment():
     write(
         "in.csv",
-        author=["a", "a", "a", "b", None, None, "c", "d"],
+        author=["A ", "a", "a", "b", None, None, "c", "d"],
         votes=[9, 10, 99, 1, 1, 1, 1, 1],
         text=["A gun.", "GUNS!", "Tea", "begun", "the NRA", "c++ (fire\narms)", "unranked", "égun"],
     )
@@ -118,6 +118,12 @@ def test_keywords_match_whole_words_and_each_author_keeps_their_best_comment():
     assert len(stance.pick("in.csv", keywords=["c++"])) == 1
     with pytest.raises(agora.InputError, match="No comment"):
         stance.pick("in.csv", keywords="zebra")
+
+
+@pytest.mark.parametrize(("scores", "kept"), [([1, 7], "gun two"), ([-0.5, 0.5], "gun one")])
+def test_reddits_score_ranks_an_authors_comments_but_a_stance_does_not(scores, kept):
+    write("in.csv", author=["a", "a"], text=["gun one", "gun two"], score=scores)
+    assert stance.pick("in.csv", keywords="gun")["text"].tolist() == [kept]
 
 
 def test_each_text_is_embedded_once(tmp_path, monkeypatch):

@@ -58,7 +58,7 @@ class Embedder:
                 store.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
                 for start in range(0, len(texts), _AT_ONCE):
                     yield self._vectors(texts[start : start + _AT_ONCE], store)
-                    reach(start + _AT_ONCE)
+                    reach(min(start + _AT_ONCE, len(texts)))
         except (OSError, sqlite3.Error) as error:
             raise FolderError(
                 f"The embeddings in {self._file} cannot be used: {error}. Make room on its disk, "

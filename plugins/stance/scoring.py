@@ -120,7 +120,7 @@ class Evaluation:
             for side, group in rows.groupby(np.sign(rows["stance"])):
                 label = f"Labelled {sides[side]}"
                 spread.hist(
-                    group["score"], 40, (-1, 1), label=label, color=colours[side], alpha=0.55
+                    group["score"], 40, range=(-1, 1), label=label, color=colours[side], alpha=0.55
                 )
             spread.set(xlabel="Score", ylabel="Texts")
             style.legend(figure)

@@ -37,12 +37,17 @@ def best_comments(table: Frame, *within: str) -> Frame:
     """Each author's comment with the most votes. Those of deleted accounts all stay."""
     if (author := column(table, "author")) is None:
         return table
-    ranked = table
-    if votes := column(table, "votes", "score"):
-        order = pandas.to_numeric(table[votes], errors="coerce")
-        ranked = table.loc[order.sort_values(ascending=False, kind="stable").index]
-    unknown = ranked[author].isna() | (ranked[author] == "[deleted]")
-    return ranked[unknown | ~ranked.duplicated([author, *within])].sort_index()
+    names = table[author].astype("str").str.normalize("NFKC").str.strip().str.casefold()
+    ranked = table[list(within)].assign(author=names)
+    if title := column(table, "votes", "score"):
+        votes = pandas.to_numeric(table[title], errors="coerce")
+        if (odd := table[title][votes.isna()].dropna()).size:
+            raise InputError(f"'{title}' must hold plain numbers, and not '{odd.iloc[0]}'.")
+        # A `score` with fractions is a stance, and to rank by that would tilt the sample.
+        if (votes.dropna() % 1 == 0).all():
+            ranked = ranked.loc[votes.sort_values(ascending=False, kind="stable").index]
+    unknown = ranked["author"].fillna("").isin(["", "[deleted]"])
+    return table.loc[ranked.index[unknown | ~ranked.duplicated()].sort_values()]
 
 
 def topics(
