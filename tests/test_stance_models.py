@@ -19,14 +19,14 @@ THEMES = {
     "food": "pasta soup bread cheese salad noodles pizza stew",
     "sky": "planets comets galaxies stars asteroids nebulae moons telescopes",
 }
-VERDICTS = {"I love": 1, "I adore": 1, "I hate": -1, "I detest": -1}
+VERDICTS = {"yes": 1, "no": -1}
 
 
 def remarks(theme, count):
     chance, words = random.Random(theme), THEMES[theme].split()
     for _ in range(count):
         verdict = chance.choice(list(VERDICTS))
-        yield f"{verdict} {' and '.join(chance.sample(words, 6))}", VERDICTS[verdict]
+        yield f"{' and '.join(chance.sample(words, 5))}, {verdict}", VERDICTS[verdict]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,7 @@ def test_from_a_dump_to_a_finished_game(scorer, tmp_path, monkeypatch):
 
     assert stance.pick("topics", "guns.csv", topic=1)["votes"].min() == 10
     scored = stance.score("guns.csv", "scored.csv", claim="I like guns", scorer=scorer)
-    assert ((scored["score"] > 0) == scored["text"].str.contains("love|adore")).all()
+    assert ((scored["score"] > 0) == scored["text"].str.endswith("yes")).all()
     people = stance.sample("scored.csv", "population.csv", size=20)
     results = agora.run("hcog", agents="population.csv", seeds=1, report=False)
     start = results.metrics.query("step == 0")["polarization"]

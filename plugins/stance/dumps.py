@@ -7,7 +7,10 @@ import lzma
 import re
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,6 +24,8 @@ MAX_LINE = 16 << 20
 _BLOCK = 1 << 20
 # zstd can grow 32,768 times, so it is fed in sips.
 _SIP = 4 << 10
+# The bit by which an ASCII letter's two cases differ.
+_LOWER = 0x20
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -44,6 +49,29 @@ def _unpacked(file: BinaryIO, suffix: str) -> Iterator[bytes]:
     return iter(lambda: stream.read1(_BLOCK), b"")
 
 
+def _gathered(parts: Iterator[bytes]) -> Iterator[bytes]:
+    held, size = [], 0
+    try:
+        for part in parts:
+            held.append(part)
+            if (size := size + len(part)) >= _BLOCK:
+                yield b"".join(held)
+                held, size = [], 0
+    except Exception:
+        yield b"".join(held)  # so that the error can say how far the file goes
+        raise
+    yield b"".join(held)
+
+
+def _one_ahead(parts: Iterator[bytes]) -> Generator[bytes, None, None]:
+    """Unpacks the next block on another core while this one is searched."""
+    with ThreadPoolExecutor(1) as worker:
+        coming = worker.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = worker.submit(next, parts, None)
+            yield part
+
+
 def parse(line: bytes) -> Any:
     """None where it is not JSON."""
     try:
@@ -57,14 +85,34 @@ def parse(line: bytes) -> Any:
         return None
 
 
+class _Search:
+    """Where a block may say "subreddit":"NAME". Array comparisons rule out nearly every place
+    several times faster than the regular expression could.
+    """
+
+    def __init__(self, subreddits: Collection[str]) -> None:
+        names = [name.encode() + b'"' for name in subreddits]
+        self._exact = re.compile(rb'breddit"\s*:\s*"(?i:%s)' % b"|".join(map(re.escape, names)))
+        self._initials = np.zeros((256, 256), bool)
+        for name in names:
+            self._initials[name[0] | _LOWER, name[1] | _LOWER] = True
+
+    def __call__(self, block: bytes) -> list[int]:
+        data = np.frombuffer(block, np.uint8)
+        keys = np.flatnonzero((data[:-7] == ord("b")) & (data[7:] == ord('"')))
+        at = partial(data.take, mode="clip")
+        quote = keys + 9 + (at(keys + 9) == ord(" "))
+        usual = (at(keys + 8) == ord(":")) & (at(quote) == ord('"'))
+        likely = ~usual | self._initials[at(quote + 1) | _LOWER, at(quote + 2) | _LOWER]
+        return [key for key in keys[likely].tolist() if self._exact.match(block, key)]
+
+
 class Dump:
     def __init__(self, path: Path, subreddits: Collection[str]) -> None:
         self.path = path
         #: Lines so far, and how many of them were of other subreddits and so went unparsed.
         self.lines = self.passed = 0
-        # It starts at the key's rarest letter, which is where the search stops least often.
-        names = b"|".join(re.escape(name.encode()) for name in subreddits)
-        self._wanted = re.compile(rb'breddit"\s*:\s*"(?i:%s)"' % names) if subreddits else None
+        self._search = _Search(subreddits) if subreddits else None
 
     def candidates(self, reach: Callable[[int], None]) -> Iterator[tuple[int, bytes]]:
         """Each line that may be wanted, with its number. `reach` is told the bytes read."""
@@ -73,13 +121,12 @@ class Dump:
             ends = np.flatnonzero(data == ord("\n"))
             starts = np.append(0, ends[:-1] + 1)
             chosen = np.ones(len(ends), bool)
-            if self._wanted:
+            if self._search:
                 last = ends - 1 - (data[ends - 1] == ord("\r"))
                 # What looks damaged is parsed too, and so is the first line, to know the file.
                 chosen = (data[starts] != ord("{")) | (data[last] != ord("}"))
                 chosen[0] |= not self.lines
-                hits = [found.start() for found in self._wanted.finditer(block)]
-                chosen[np.searchsorted(ends, hits)] = True
+                chosen[np.searchsorted(ends, self._search(block))] = True
             rows = np.flatnonzero(chosen)
             spans = zip(rows.tolist(), starts[rows].tolist(), ends[rows].tolist(), strict=True)
             for row, start, end in spans:
@@ -90,40 +137,35 @@ class Dump:
 
     def _blocks(self, reach: Callable[[int], None]) -> Iterator[bytes]:
         """Whole lines, about a megabyte at a time."""
-        held = bytearray()
-
-        def take() -> Iterator[bytes]:
-            if end := held.rfind(b"\n") + 1:
-                block = bytes(memoryview(held)[:end])
-                del held[:end]
-                yield block if self.lines else block.removeprefix(BOM_UTF8)
-
+        rest = b""
         try:
-            with self.path.open("rb") as file:
-                for part in _unpacked(file, self.path.suffix.lower()):
-                    held += part
-                    if len(held) >= _BLOCK and (b"\n" in part or len(held) > MAX_LINE):
-                        yield from take()
+            with self.path.open("rb", _BLOCK) as file:
+                parts = _gathered(_unpacked(file, self.path.suffix.lower()))
+                with closing(_one_ahead(parts)) as stream:
+                    for part in stream:
+                        if not (self.lines or rest):
+                            part = part.removeprefix(BOM_UTF8)
+                        if end := part.rfind(b"\n") + 1:
+                            yield b"".join([rest, memoryview(part)[:end]])
+                            rest = b""
+                        rest += part[end:]
+                        if len(rest) > MAX_LINE:
+                            raise InputError(
+                                f"Line {self.lines + 1:,} of {self.path.name} is past the limit "
+                                f"of {MAX_LINE >> 20} MiB. A dump has one comment on each line."
+                            )
                         reach(file.tell() if file.seekable() else 0)
-                    if len(held) > MAX_LINE:
-                        raise InputError(
-                            f"Line {self.lines + 1:,} of {self.path.name} is past the limit of "
-                            f"{MAX_LINE >> 20} MiB. A dump has one comment on each line."
-                        )
         except EOFError:
-            raise self._broken("is cut off", held) from None
+            raise self._broken("is cut off") from None
         except (OSError, zstandard.ZstdError, zlib.error, lzma.LZMAError) as error:
-            raise self._broken(f"cannot be read ({error})", held) from None
-        yield from take()
-        if held.strip():
-            if self.lines and parse(bytes(held)) is None:
-                raise self._broken("is cut off", held)
-            held += b"\n"
-            yield from take()
+            raise self._broken(f"cannot be read ({error})") from None
+        if rest.strip():
+            if self.lines and parse(rest) is None:
+                raise self._broken("is cut off")
+            yield rest + b"\n"
 
-    def _broken(self, how: str, held: bytearray) -> InputError:
-        lines = self.lines + held.count(b"\n")
+    def _broken(self, how: str) -> InputError:
         return InputError(
-            f"{self.path.name} {how} after {lines:,} whole lines, so nothing was written. "
+            f"{self.path.name} {how} after {self.lines:,} whole lines, so nothing was written. "
             "Download it again."
         )

@@ -11,8 +11,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import orjson
 import platformdirs
 import pyarrow as pa
+import pyarrow.json
 
 from agora import FolderError, InputError, write_table
 
@@ -95,6 +97,14 @@ def _row(comment: dict[str, Any], key: bytes) -> tuple[Any, ...]:
     return author, subreddit, _whole(comment.get("created_utc")), _whole(comment.get("score")), text
 
 
+def _table(rows: list[tuple[Any, ...]]) -> Any:
+    """By way of JSON, since Arrow would import pandas to read Python's lists."""
+    names = _SCHEMA.names
+    data = b"\n".join([orjson.dumps(dict(zip(names, row, strict=True))) for row in rows])
+    whole = pa.json.ReadOptions(use_threads=False, block_size=len(data) + 1)
+    return pa.json.read_json(pa.py_buffer(data), whole, pa.json.ParseOptions(_SCHEMA))
+
+
 def ingest(
     dumps: str | Path | Sequence[str | Path],
     out: str | Path,
@@ -115,6 +125,7 @@ def ingest(
             raise InputError(f"There is no file {path}.")
     typed = subreddits if isinstance(subreddits, str) else ",".join(subreddits)
     names = {name.strip("/").removeprefix("r/") for name in re.findall(r"[^,\s]+", typed.lower())}
+    names.discard("")
     secret, counts = _secret(key), Counts()
 
     def rows(path: Path) -> Iterator[tuple[Any, ...]]:
@@ -139,7 +150,7 @@ def ingest(
     def batches() -> Iterator[Any]:
         stream = (row for path in dict.fromkeys(paths) for row in rows(path))
         while part := list(islice(stream, _ROWS_AT_ONCE)):
-            yield pa.record_batch(list(zip(*part, strict=True)), schema=_SCHEMA)
+            yield _table(part)
         if not counts.kept:
             reasons = "".join(f"; {reason}: {n:,}" for reason, n in counts.dropped.most_common())
             raise InputError(
