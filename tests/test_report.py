@@ -84,7 +84,7 @@ def defended(tmp_path_factory):
         "same + feed": {"extends": "same", "interventions": ["feed"]},
     }
     study = SMALL | {"seeds": 6, "conditions": conditions}
-    study["analysis"] = {"margins": {"polarization": 0.03, "polarisation": 1}}
+    study["analysis"] = {"margins": {"polarization": 0.03}}
     return agora.run(study, out=folder / "out", cache=folder / "cache", quiet=True)
 
 
@@ -133,7 +133,6 @@ def test_the_page_stands_alone_and_says_what_it_is(defended):
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert sorted(page.figures) == sorted(p.read_bytes() for p in defended.path.glob("figures/*"))
     assert page.text.index("Numeric agents stand in") < page.text.index("Versions")
-    assert "The margin for 'polarisation' was not used" in page.text
     assert "manipulator" in page.drawn
 
 
@@ -264,9 +263,13 @@ class Faulty(agora.Section):
 def test_sections_from_plugins_and_a_large_network_without_steps():
     agora.register(Extra)
     agora.register(Faulty)
-    analysis = {"sections": ["absent", "faulty", "extra"]}
+    analysis = {"sections": ["faulty", "extra"]}
     network = {"type": "watts-strogatz", "agents": 1001}
     results = run(analysis=analysis, network=network, steps=0, seeds=1)
+    # As if the folder had come from someone who has a section that we lack.
+    results.manifest.analysis.sections.insert(0, "absent")
+    results.folder.write_manifest(results.manifest)
+    agora.report(results.path)
     page = Page(results.path)
     assert results.complete
     assert "No section named 'absent'" in page.text and "KeyError('poa')" in page.text

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from agora.errors import suggest
 from agora.results.comparisons import DEFAULT_MARGIN, RATE, Against, Comparison, Statistics
 from agora.results.report import wording
 from agora.results.report.blocks import Block, Chart, Heading, Paragraph, Table
@@ -31,7 +30,7 @@ def effects(statistics: Statistics) -> Iterator[Block]:
         if any(
             one.inputs != variants.get(one.baseline or "", one).inputs for one in variants.values()
         ):
-            text += " A variant on another network or population has no users in common with it."
+            text += " A variant with other people in it is compared with the baseline's own users."
     yield Paragraph(text)
     caption = "Difference from the baseline, paired by seed."
     if len(statistics.results.seeds) > 1:
@@ -50,10 +49,6 @@ def effects(statistics: Statistics) -> Iterator[Block]:
         "nor equivalence was shown. A ratio of means has a bootstrap interval from "
         f"{MIN_BOOTSTRAP_PAIRS} seeds on, and says little where the baseline is near zero."
     )
-    measures = statistics.results.measures
-    for name in sorted(statistics.results.manifest.analysis.margins.keys() - set(measures)):
-        hint = suggest(name, measures)
-        yield Paragraph(f"The margin for '{name}' was not used: no such metric. {hint}", True)
 
 
 def defences(statistics: Statistics) -> Iterator[Block]:
