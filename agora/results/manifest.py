@@ -71,9 +71,9 @@ class Manifest(Usage):
     notes: list[str] = []
     versions: dict[str, str] = {}
     models: list[Served] = []
-    seeds: list[Annotated[int, Field(ge=0)]] = Field(max_length=MAX_RUNS)
+    seeds: list[Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=MAX_RUNS)
     analysis: Analysis = Analysis()
-    variants: list[StoredVariant] = Field(max_length=MAX_RUNS)
+    variants: list[StoredVariant] = Field(min_length=1, max_length=MAX_RUNS)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
