@@ -1,4 +1,7 @@
-"""Keeping one subreddit of a synthetic dump, against a loop that parses every line."""
+"""Keeping one subreddit of a synthetic dump, against a loop that parses every line.
+
+The times are medians of three, taken in turn. Only Agora's includes its start-up.
+"""
 
 import argparse
 import csv
@@ -102,10 +105,13 @@ def main():
         write_dump(small, options.megabytes * 250_000, options.share)
         write_dump(large, options.megabytes * 1_000_000, options.share)
         *_, quarter = agora(small, ours, key)
-        seconds, processor, whole = agora(large, ours, key)
-        began, used = time.perf_counter(), time.process_time()
-        plain_loop(large, theirs)
-        loop, loop_processor = time.perf_counter() - began, time.process_time() - used
+        mine, plain = [], []
+        for _ in range(3):
+            mine.append(agora(large, ours, key))
+            began, used = time.perf_counter(), time.process_time()
+            plain_loop(large, theirs)
+            plain.append((time.perf_counter() - began, time.process_time() - used))
+        (seconds, processor, whole), (loop, loop_processor) = sorted(mine)[1], sorted(plain)[1]
         same = filecmp.cmp(ours, theirs, shallow=False)
     fast, flat = loop / seconds >= 3, whole < 1.2 * quarter
     print(f"json.loads on every line: {loop:.2f} s ({loop_processor:.2f} s of processor time)")

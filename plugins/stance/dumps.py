@@ -21,9 +21,10 @@ import zstandard
 from agora import InputError
 
 MAX_LINE = 16 << 20
-_BLOCK = 1 << 20
+# Larger blocks spill from the cache, and are paged in anew each time.
+_BLOCK = 1 << 18
 # zstd can grow 32,768 times, so it is fed in sips.
-_SIP = 4 << 10
+_SIP = 8 << 10
 # The bit by which an ASCII letter's two cases differ.
 _LOWER = 0x20
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -136,7 +137,7 @@ class Dump:
             self.passed += len(ends) - len(rows)
 
     def _blocks(self, reach: Callable[[int], None]) -> Iterator[bytes]:
-        """Whole lines, about a megabyte at a time."""
+        """Whole lines, a block at a time."""
         rest = b""
         try:
             with self.path.open("rb", _BLOCK) as file:
