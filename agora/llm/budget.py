@@ -29,7 +29,7 @@ def spent_in(ledger: Path) -> float:
 
 class Budget:
     """Each call's worst cost is set aside, on disk, before the call leaves. So a process that is
-    killed leaves a total that is too high by its calls in flight, and never too low.
+    killed leaves a total that is too high by at most its most calls in flight, and never too low.
     """
 
     def __init__(self, ledger: Path, cap: float | None) -> None:
@@ -41,6 +41,7 @@ class Budget:
         self.watchers: list[Callable[[], None]] = []
         self._ledger = ledger
         self._file: int | None = None
+        self._on_disk = self.spent, self._overrun
         self._reserved = 0.0
         self._open: dict[int, float] = {}
 
@@ -76,11 +77,16 @@ class Budget:
             watcher()
 
     def _write(self, reserved: float) -> None:
+        # While calls are in flight, a total on disk that is already high enough can stand.
+        total, overrun = self._on_disk
+        if reserved and self.spent + reserved <= total and self._overrun == overrun:
+            return
         if self._file is None:
             self._file = os.open(self._ledger, os.O_WRONLY | os.O_CREAT, 0o666)
         # Fixed width and in place: one write that needs no new disk space.
         os.lseek(self._file, 0, os.SEEK_SET)
         os.write(self._file, f"{self.spent + reserved:24.10f}{self._overrun:24.10f}\n".encode())
+        self._on_disk = self.spent + reserved, self._overrun
 
     def close(self) -> None:
         if self._file is not None:

@@ -15,6 +15,7 @@ from agora.llm.options import Options
 from agora.llm.pacing import Pacer, Priority
 from agora.llm.tally import Tally
 from agora.llm.ticket import Ticket
+from agora.llm.turnstile import Turnstile
 from agora.protocols import Provider
 
 # How long calls may keep failing before the study stops, in seconds: once the provider has
@@ -45,6 +46,7 @@ class Line:
         #: The tasks whose call has left: cancelling one would waste money.
         self.in_flight: set[asyncio.Task[object] | None] = set()
         self._closing = False
+        self._turnstile = Turnstile()
         self._tally = tally
         self._pacer = Pacer(options, budget, local=provider.local)
         self._pacer.doubt = self.price.cost(0, _REASONING_TOKENS) if self.price else 0.0
@@ -78,9 +80,11 @@ class Line:
         # Services count a call against a limit at about four characters a token.
         ticket = Ticket(size / 4 + request.max_tokens, worst)
         await self._pacer.acquire(priority, ticket)
-        self.in_flight.add(task)
-        cost: float | None = None
+        cost: float | None = 0.0
         try:
+            await self._turnstile.wait(priority)
+            self.in_flight.add(task)
+            cost = None
             try:
                 async with self._deadlines.watch(request.max_tokens, len(timeouts)):
                     reply = await self.provider.complete(request)

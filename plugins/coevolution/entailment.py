@@ -24,7 +24,7 @@ class EntailmentModel(HuggingFace):
     option: ClassVar[str] = "--set scorer.provider=nli:"
 
     model: str = Field(
-        default="facebook/bart-large-mnli",
+        default="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         description="A name on the hub, or a folder that starts with ./, / or ~.",
     )
     batch_size: int = Field(default=16, ge=1, le=1024, description="Most texts in one batch.")
@@ -40,7 +40,7 @@ class EntailmentModel(HuggingFace):
         if not {"entailment", "contradiction"} <= model.labels.keys():
             raise ProviderError(
                 f"{self.model} has no labels 'entailment' and 'contradiction'. Name a model that "
-                "was trained on MNLI, such as facebook/bart-large-mnli."
+                "was trained on MNLI, such as MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli."
             )
         return model.supports
 

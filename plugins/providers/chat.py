@@ -111,7 +111,7 @@ class Chat(Provider):
     async def complete(self, request: Request) -> Reply:
         arguments = self.arguments(request)
         try:
-            response = await call(arguments)
+            response = await call(arguments, quick=self.key_variable is not None)
         except Exception as error:
             if is_filtered(error):  # stopping would only meet the same prompt on every resume
                 return Reply(text="", finish="refusal", model="")

@@ -1,12 +1,15 @@
 """litellm, set up to make one plain call and nothing else. It is imported on the first call."""
 
+import asyncio
 import gc
 import os
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from datetime import datetime
 from functools import cache
 from typing import Any
+from weakref import WeakSet
 
 _ENVIRONMENT = {
     # Without these it contacts other hosts, and loads any .env file that it finds.
@@ -56,7 +59,34 @@ def _nothing(*arguments: Any, **keywords: Any) -> None:
     pass
 
 
-async def call(arguments: dict[str, Any]) -> Any:
+class _Inline(ThreadPoolExecutor):
+    """Prepares litellm's requests on the event loop, and runs all else on threads as usual.
+
+    That work holds the interpreter lock, so on a thread it only slows every call under way.
+    """
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        inner = (getattr(work, "args", None) or [None])[0]
+        if not (_quick.get() and getattr(inner, "func", None) is client().completion):
+            return super().submit(work, *arguments, **keywords)
+        done: Future[Any] = Future()
+        try:
+            done.set_result(work())
+        except Exception as error:
+            done.set_exception(error)
+        return done
+
+
+_quick = ContextVar("quick", default=False)
+_prepared: WeakSet[asyncio.AbstractEventLoop] = WeakSet()
+
+
+async def call(arguments: dict[str, Any], *, quick: bool) -> Any:
+    """`quick` says that litellm prepares this service's requests without waiting on anything."""
+    if (loop := asyncio.get_running_loop()) not in _prepared:
+        _prepared.add(loop)
+        loop.set_default_executor(_Inline())
+    _quick.set(quick)
     litellm, (logger, internal) = client(), _unlogged()
     log = logger(
         model=arguments["model"],
