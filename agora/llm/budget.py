@@ -29,7 +29,8 @@ def spent_in(ledger: Path) -> float:
 
 class Budget:
     """Each call's worst cost is set aside, on disk, before the call leaves. So a process that is
-    killed leaves a total that is too high by at most its most calls in flight, and never too low.
+    killed leaves a total that is never too low, and too high by no more than was ever set aside at
+    once.
     """
 
     def __init__(self, ledger: Path, cap: float | None) -> None:
