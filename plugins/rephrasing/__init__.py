@@ -1,0 +1,5 @@
+"""What rephrasing by a model does to sentiment, and how to undo it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
