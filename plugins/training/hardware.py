@@ -1,0 +1,22 @@
+"""Where a model runs, and in which type."""
+
+from typing import Any
+
+import torch
+
+
+def device() -> Any:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def fast_type() -> Any:
+    """bfloat16 where the hardware has it, as it is then about three times faster."""
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision() -> Any:
+    return torch.autocast(device().type, torch.bfloat16, fast_type() == torch.bfloat16)
