@@ -38,6 +38,9 @@ class Question(NamedTuple):
     sampled: bool = True
     #: A typical reply, with which `agora estimate` rehearses a run.
     example: str = ""
+    #: Never ask again, where a reminder would change what is studied. A refusal is then a
+    #: finding: the hook gets a `RefusalError`, which does not count toward `max_unreadable`.
+    once: bool = False
 
 
 class Context(Protocol):
@@ -51,6 +54,9 @@ class Context(Protocol):
     def ties(self) -> Ties: ...
     @property
     def channel(self) -> "Channel": ...
+    @property
+    def world(self) -> World:
+        """The run as it was set up: roles, and the network's ids and attributes."""
 
     @overload
     def ask(self, question: Question, /, **variables: Any) -> Awaitable[str]: ...
@@ -145,6 +151,8 @@ class Channel(Plugin):
     uses_activeness: ClassVar[bool] = False
     #: The summary's findings for a run that `stop` never ends.
     unstopped: ClassVar[Mapping[str, float | str | None]] = {}
+    #: How many steps may be under way at once. It changes speed and memory, and no result.
+    look_ahead: ClassVar[int] = 256
 
     def turns(self, world: World, rng: Random) -> Iterator[Turn]:
         """Who speaks in each step, without end. It must not depend on later opinions."""
@@ -202,6 +210,8 @@ class Metric(Plugin):
     protocol = "metric"
     #: Whether to measure it over ordinary users too, as `NAME_ordinary`.
     over_ordinary: ClassVar[bool] = True
+    #: Whether it reads `view.posts`, which a run keeps only on request.
+    reads_posts: ClassVar[bool] = False
 
     def measure(self, view: View, rng: Random) -> Mapping[str, float]:
         raise NotImplementedError
@@ -231,6 +241,9 @@ class Provider(Plugin):
 
     def ready(self) -> None:
         """Raise `ProviderError` if calls are bound to fail: for a missing key, say."""
+
+    def warm_up(self) -> None:
+        """Import whatever the first call would otherwise stall on. A worker does this first."""
 
     async def complete(self, request: Request) -> Reply:
         """Make one call. Raise `TransientError` to have it retried, `ProviderError` to stop."""
@@ -268,6 +281,8 @@ class Network(Plugin):
     protocol = "network"
     #: Whether it is the same for every seed, and so need be built only once.
     fixed: ClassVar[bool] = False
+    #: False where its nodes are not people (the texts of a corpus), and so get no opinions.
+    social: ClassVar[bool] = True
 
     def build(self, rng: Random) -> Graph:
         raise NotImplementedError

@@ -27,6 +27,7 @@ PROMPTS = jinja2.Environment(
 class Context:
     def __init__(self, loop, turn, plugin, hook, agent=""):
         self.loop, self.topic, self.ties = loop, loop.scenario.topic, loop.world.ties
+        self.world = loop.world
         self.draw, self.asked = [loop.seed, agent, plugin, hook, turn], 0
 
     def render(self, template, **variables):
@@ -69,6 +70,8 @@ class Loop:
         self.posts = []
         #: Everyone's opinions after each step.
         self.history = []
+        #: How many posts there are after each step.
+        self.posted = []
 
     def hooks(self, name):
         return interventions_with(self.scenario, name)
@@ -106,6 +109,7 @@ class Loop:
                 voice = self.states[0].replace(index=-1 - n, id=f"{name}-{n}", opinion=stance)
                 self.posts.append(await self.write(world.kinds[0].agent, voice, "start"))
         self.history.append([me.opinion for me in self.states])
+        self.posted.append(len(self.posts))
         rng = agora.Random(self.seed, name_of(type(channel)))
         turns = channel.turns(world, rng.child("turns"))
 
@@ -137,6 +141,7 @@ class Loop:
                 for me in self.states
             ]
             self.history.append([me.opinion for me in self.states])
+            self.posted.append(len(self.posts))
         return self
 
 

@@ -43,6 +43,15 @@ class Awake(Numeric):
         return me
 
 
+class Wordiness(agora.Metric):
+    reads_posts = True
+
+    def measure(self, view, rng):
+        posts = view.posts
+        assert posts.scores(len).tolist() == [len(text) for text in posts.texts]
+        return {"letters": posts.scores(len).sum(), "leaning": sum(posts.stances.tolist())}
+
+
 MITIGATIONS = {
     "neutral-moderators": {"pool": 0.5, "budget": 2},
     "contrarian-moderators": {"pool": 0.5, "budget": 2, "strategy": "degree"},
@@ -59,6 +68,7 @@ OTHERS = {
     "watchers": {"type": "mix", "alpha": 0.25, "agent": Watcher(), "updater": "rating"},
 }
 SMALL = {"network": {"type": "erdos-renyi", "agents": 12, "edges": 20}, "snapshot_every": 1}
+SMALL |= {"metrics": {"polarization": {}, "wordiness": Wordiness()}}
 
 
 def opinions_of(one):
@@ -74,6 +84,11 @@ def assert_equals_the_loop(study, **options):
             texts = [post.text for post in expected.posts if post.text]
             assert one.table("posts")["text"].drop_null().to_pylist() == texts
             assert expected.history[0] != expected.history[-1]
+            for row, count in zip(one.table("metrics").to_pylist(), expected.posted, strict=True):
+                said = [post for post in expected.posts[expected.posted[0] : count] if post.text]
+                assert row["letters"] == sum(len(post.text) for post in said)
+                plain = [post for post in said if expected.world.roles[post.author] == "user"]
+                assert row["leaning_ordinary"] == sum(post.stance for post in plain)
 
 
 @pytest.mark.parametrize("provider", [None, Scripted(jitter=25)], ids=["numeric", "language"])
@@ -240,3 +255,41 @@ def test_a_text_intervention_is_refused_where_nobody_writes():
     with pytest.raises(agora.StudyError, match="numeric agents write none"):
         run(SMALL, interventions=[Echo()], out="run")
     assert not Path("run").exists()
+
+
+def test_a_void_post_is_listed_with_its_cause_and_reaches_no_metric():
+    class Censor(agora.Intervention):
+        async def rewrite(self, ctx, post):
+            if post.stance > 0:
+                raise agora.UnreadableError("it was too keen")
+            return post
+
+    (one,) = run(SMALL, interventions=[Censor()], provider=Scripted(), steps=30, seeds=1).runs
+    posts, voids = one.table("posts").to_pandas(), one.table("voids").to_pandas()
+    assert 0 < len(voids) < 30
+    assert voids["post"].tolist() == posts.query("stance > 0")["post"].tolist()
+    assert set(voids["plugin"] + ": " + voids["cause"]) == {"censor: it was too keen"}
+    assert one.outcome.summary["letters"] == posts.query("stance <= 0")["text"].str.len().sum()
+
+
+def test_a_metric_must_declare_that_it_reads_posts():
+    class Undeclared(Wordiness):
+        reads_posts = False
+
+    with pytest.raises(agora.PluginError, match="reads_posts = True"):
+        run({"metrics": [Undeclared()]}, steps=1, seeds=1)
+
+
+def test_seeds_share_one_file_of_node_attributes_and_hooks_read_them_in_a_replay():
+    class Named(agora.Agent):
+        async def post(self, ctx, me):
+            name = ctx.world.graph.attributes["name"][me.index]
+            return agora.Post(author=me.index, stance=0, text=name)
+
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, dict(enumerate("abc")), "name")
+    study = {"agent": Named(), "updater": "degroot", "channel": "rounds"}
+    results = run(study, graph=graph, provider=Scripted(), steps=1, seeds=3)
+    assert results.posts["text"].tolist() == list("abc") * 3
+    assert len(list(results.path.glob("inputs/attributes-*"))) == 1
+    agora.replay(results.path, quiet=True)

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from agora.core.arrays import Array, Floats, Ints
 from agora.core.graph import Graph, Start
+from agora.core.posts import Posts
 from agora.core.ties import Ties
+from agora.errors import PluginError
 
 if TYPE_CHECKING:
     from agora.protocols import Agent, Updater
@@ -157,6 +159,8 @@ class View:
     all_previous_ties: Ties | None = None
     #: The agents in view; None for everyone. The properties below are cut down to them.
     members: Ints | None = None
+    #: None where no metric has `reads_posts`.
+    all_posts: Posts | None = field(default_factory=Posts)
 
     def _of_members(self, column: Array) -> Array:
         return column if self.members is None else column[self.members]
@@ -176,6 +180,13 @@ class View:
     @property
     def roles(self) -> Array:
         return self._of_members(self.world.roles)
+
+    @property
+    def posts(self) -> Posts:
+        """All that they have posted in words, up to and including this step."""
+        if self.all_posts is None:
+            raise PluginError("A metric that reads `view.posts` must set `reads_posts = True`.")
+        return self.all_posts if self.members is None else self.all_posts.by(self.members)
 
     @cached_property
     def ties(self) -> Ties:

@@ -5,13 +5,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from agora.core.arrays import Bools, Floats, Ints
+from agora.core.arrays import Bools, Floats, Growing, Ints
 from agora.core.plan import Deliveries, Inbox, Mail, Plan
 from agora.core.settings import Plugin, name_of
 from agora.core.world import Group
 from agora.engine.context import HookContext, waits
 from agora.engine.keep import kept
-from agora.engine.planner import Growing
 from agora.engine.setup import interventions_with
 from agora.engine.simulation import Simulation, bounded
 from agora.protocols import Agent, Moved, Updater

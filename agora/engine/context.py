@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from agora.core.arrays import Floats, Ints
 from agora.core.random import Random
 from agora.core.ties import Ties
+from agora.core.world import World
 from agora.engine.simulation import Simulation
 from agora.errors import StudyError
 from agora.llm.asker import Draw
@@ -56,6 +57,10 @@ class HookContext:
     @property
     def channel(self) -> Channel:
         return self._executor.simulation.scenario.channel
+
+    @property
+    def world(self) -> World:
+        return self._executor.simulation.world
 
     def ask(
         self, question: Question, parse: Callable[[str], Any] | None = None, /, **variables: Any

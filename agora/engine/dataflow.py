@@ -16,6 +16,7 @@ import numpy as np
 from agora.core.arrays import Bools, Floats, Ints
 from agora.core.messages import Post, State
 from agora.core.plan import Deliveries, Inbox, Mail, Plan
+from agora.core.posts import Said
 from agora.core.settings import name_of
 from agora.core.world import Group, Kind
 from agora.engine import eager
@@ -28,8 +29,19 @@ from agora.protocols import Moved, defines
 
 T = TypeVar("T")
 
-WINDOW_STEPS = 256
 WINDOW_JOBS = 20_000
+
+
+class Void(NamedTuple):
+    """Why a post came to nothing: the plugin that got no readable reply, and the last it got."""
+
+    plugin: str
+    cause: str
+    reply: str | None
+
+    @classmethod
+    def of(cls, plugin: str, error: UnreadableError, ctx: HookContext) -> "Void":
+        return cls(plugin, str(error), ctx.replies[-1] if ctx.replies else None)
 
 
 class Written(NamedTuple):
@@ -37,8 +49,8 @@ class Written(NamedTuple):
     post: Post
     #: The text before any rewriting.
     draft: str | None
-    #: Its author gave no readable reply, so nobody reads it.
-    void: bool = False
+    #: If set, nobody reads it.
+    void: Void | None = None
 
 
 class Version(NamedTuple):
@@ -86,9 +98,10 @@ class DataflowExecutor:
         async with self._group:
             await self._begin()
             simulation, window, jobs = self.simulation, deque[Step](), 0
+            ahead = simulation.scenario.channel.look_ahead
             while simulation.step < simulation.last:
                 planned = simulation.step + len(window)
-                room = len(window) < WINDOW_STEPS and jobs < WINDOW_JOBS and not simulation.stepwise
+                room = len(window) < ahead and jobs < WINDOW_JOBS and not simulation.stepwise
                 if not window or (room and planned < simulation.last and not _done(window[0])):
                     window.append(self._launch(planned + 1))
                     jobs += len(window[-1].versions)
@@ -189,8 +202,8 @@ class DataflowExecutor:
             ctx = HookContext(self, step, turn, label, "rewrite", me.id)
             try:
                 post = _checked(await rewriter.rewrite(ctx, written.post), Post, label)
-            except UnreadableError:
-                return written._replace(void=True)
+            except UnreadableError as error:
+                return written._replace(void=Void.of(label, error, ctx))
             written = written._replace(post=post)
         return written
 
@@ -202,8 +215,9 @@ class DataflowExecutor:
             return Written(number, Post(author=me.index, stance=stances.item()), None)
         try:
             post = _checked(await part.agent.post(ctx, me), Post, part.agent_name)
-        except UnreadableError:
-            return Written(number, Post(author=me.index, stance=me.opinion), None, void=True)
+        except UnreadableError as error:
+            void = Void.of(part.agent_name, error, ctx)
+            return Written(number, Post(author=me.index, stance=me.opinion), None, void)
         return Written(number, post, post.text)
 
     async def _keep(self, step: int, plan: Plan, shown: list[asyncio.Future[Written]]) -> Bools:
@@ -262,7 +276,7 @@ class DataflowExecutor:
         posts = [await job for job in step.posts]
         versions = [await job for job in step.versions.values()]
         for written in posts:
-            if len(posts) == 1 or written.draft is not None:
+            if len(posts) == 1 or written.draft is not None or written.void:
                 self._log_post(simulation.step + 1, written)
         for reader, (state, row) in zip(step.versions, versions, strict=True):
             self._chains[reader].popleft()
@@ -273,10 +287,15 @@ class DataflowExecutor:
         simulation.commit()
 
     def _log_post(self, step: int, written: Written) -> None:
-        number, post, draft, _ = written
+        number, post, draft, void = written
         original = None if draft == post.text else draft
         row = number, step, post.author, post.stance, post.text, original
         self.simulation.log.row("posts", *row)
+        if void:
+            self.simulation.log.row("voids", number, *void)
+        elif self.simulation.posts is not None and step and post.text is not None:
+            said = Said(step, post.author, post.stance, post.text, draft or post.text)
+            self.simulation.posts.add(said)
 
 
 def _done(step: Step) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agora.core.arrays import Array, Ints
+from agora.core.arrays import Growing, Ints
 from agora.core.plan import Deliveries, Earlier, Plan
 from agora.core.random import Random
 from agora.core.settings import name_of
@@ -14,24 +14,6 @@ from agora.study.scenario import Scenario
 
 # In a larger network authors seldom speak twice, so remembering their deliveries is no gain.
 _REMEMBER_UP_TO = 20_000
-
-
-class Growing:
-    """An array that is appended to."""
-
-    def __init__(self, first: Array) -> None:
-        self._array, self._size = first, len(first)
-
-    @property
-    def values(self) -> Array:
-        return self._array[: self._size]
-
-    def extend(self, values: Array) -> None:
-        end = self._size + len(values)
-        if end > len(self._array):
-            self._array = np.resize(self._array, 2 * end) if self._size else np.tile(values, 2)
-        self._array[self._size : end] = values
-        self._size = end
 
 
 class Planner:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from agora.core.arrays import Array, Floats, Ints
+from agora.core.posts import Posts
 from agora.core.random import Random
 from agora.core.settings import name_of
 from agora.core.ties import Ties
@@ -65,6 +66,7 @@ class Simulation:
         self.step, self.last = 0, scenario.steps
         self.summary: dict[str, float | str | None] = {}
         self.read_out = scenario.steps
+        self.posts = Posts() if any(one.reads_posts for one in scenario.metrics.values()) else None
 
         channel = scenario.channel
         self._rewires, self._may_stop = defines(channel, "rewire"), defines(channel, "stop")
@@ -91,8 +93,8 @@ class Simulation:
         self._previous = self.ties
         channel = self.scenario.channel
         if self._rewires:
-            view = View(self.step, self.world, self.opinions, self.ties, self._previous)
-            ties = channel.rewire(view, Random(self.seed, name_of(channel), "rewire", self.step))
+            rng = Random(self.seed, name_of(channel), "rewire", self.step)
+            ties = channel.rewire(self._view(None, None), rng)
             added = self.world.added_ties
             self.ties = ties.adding(added.authors, added.readers) if len(added) else ties
         if self._may_stop and self._stop is None:
@@ -118,12 +120,14 @@ class Simulation:
                 self._stored = self.ties
                 self.log.block("ties", step, self.ties.authors, self.ties.readers)
 
+    def _view(self, members: Ints | None, posts: Posts | None) -> View:
+        return View(self.step, self.world, self.opinions, self.ties, self._previous, members, posts)
+
     def _measure(self) -> dict[str, float]:
         if np.isnan(self.opinions.sum()):
             raise PluginError(f"An updater gave an opinion that is no number by step {self.step}.")
-        state = self.step, self.world, self.opinions, self.ties, self._previous
-        everyone, members = View(*state), self._ordinary
-        ordinary = None if members is None else View(*state, members)
+        everyone, members = self._view(None, self.posts), self._ordinary
+        ordinary = None if members is None else self._view(members, self.posts)
         values: dict[str, float] = {}
         of_ordinary: dict[str, float] = {}
         for label, metric in self.scenario.metrics.items():

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from agora.core.arrays import Array
 from agora.core.graph import Graph, Start
@@ -18,8 +19,6 @@ from agora.core.ties import Ties
 from agora.errors import FolderError
 from agora.results.files import read_parquet, write_parquet
 from agora.study.study import slug
-
-_ATTRIBUTE = "attribute:"
 
 
 def _column(values: Array) -> pa.Array:
@@ -34,12 +33,20 @@ class StoredStarts:
         self._folder = folder
         self.load = lru_cache(maxsize=8)(self._load)
         self._ties = lru_cache(maxsize=4)(self._load_ties)
+        self._attributes = lru_cache(maxsize=2)(self._load_attributes)
 
     def _path(self, inputs: str, seed: int) -> Path:
         return self._folder / f"population-{inputs}-seed{seed}.parquet"
 
     def has(self, inputs: str, seed: int) -> bool:
         return self._path(inputs, seed).exists()
+
+    def files(self, inputs: str, seed: int) -> list[Path]:
+        """All that `load` may read. The last, the communities, need not exist."""
+        about = orjson.loads(pq.read_schema(path := self._path(inputs, seed)).metadata[b"agora"])
+        names = [f"attributes-{slug(about['attributes'])}"] if "attributes" in about else []
+        names += [f"{kind}-{slug(about['ties'])}" for kind in ("ties", "communities")]
+        return [path, *(self._folder / f"{name}.parquet" for name in names)]
 
     def save(self, inputs: str, seed: int, start: Start) -> None:
         graph = start.graph
@@ -54,9 +61,22 @@ class StoredStarts:
             "opinion": start.opinions,
             "stubbornness": start.stubbornness,
             "activeness": start.activeness,
-        } | {_ATTRIBUTE + key: _column(values) for key, values in graph.attributes.items()}
-        about = orjson.dumps({"ties": name, "notes": start.notes, "synthetic": graph.synthetic})
-        write_parquet(self._path(inputs, seed), pa.table(columns, metadata={"agora": about}))
+        }
+        about = {"ties": name, "notes": start.notes, "synthetic": graph.synthetic}
+        if graph.attributes:
+            about["attributes"] = self._save_attributes(graph)
+        table = pa.table(columns, metadata={"agora": orjson.dumps(about)})
+        write_parquet(self._path(inputs, seed), table)
+
+    def _save_attributes(self, graph: Graph) -> str:
+        """Named by content, so that seeds share one file: it may hold a whole corpus."""
+        table = pa.table({key: _column(values) for key, values in graph.attributes.items()})
+        with pa.ipc.new_stream(stream := pa.BufferOutputStream(), table.schema) as writer:
+            writer.write(table)
+        name = hashlib.sha256(stream.getvalue()).hexdigest()[:16]
+        if not (path := self._folder / f"attributes-{name}.parquet").exists():
+            write_parquet(path, table)
+        return name
 
     def keep_communities(self, graph: Graph) -> None:
         """Store a graph's communities, if anything has had them computed."""
@@ -73,17 +93,20 @@ class StoredStarts:
         table = read_parquet(self._folder / f"ties-{name}.parquet")
         return Ties(size, table["author"].to_numpy(), table["reader"].to_numpy())
 
+    def _load_attributes(self, name: str) -> dict[str, Array]:
+        table = read_parquet(self._folder / f"attributes-{name}.parquet")
+        return {key: table[key].to_numpy() for key in table.column_names}
+
     def _load(self, inputs: str, seed: int) -> Start:
         table = read_parquet(path := self._path(inputs, seed))
         try:
             about = orjson.loads(table.schema.metadata[b"agora"])
             name = slug(about["ties"])
             columns = {key: table[key].to_numpy() for key in table.column_names}
-            attributes = {
-                key.removeprefix(_ATTRIBUTE): values
-                for key, values in columns.items()
-                if key.startswith(_ATTRIBUTE)
-            }
+            stored = about.get("attributes")
+            attributes = dict(self._attributes(slug(stored))) if stored else {}
+            if any(len(values) != len(table) for values in attributes.values()):
+                raise ValueError("its attributes are another network's")
             ties = self._ties(name, len(table))
             graph = Graph(columns["id"], ties, attributes, synthetic=about["synthetic"])
             if (communities := self._folder / f"communities-{name}.parquet").exists():

@@ -27,6 +27,7 @@ SCHEMAS = {
             "text": _TEXT,
             "original": _TEXT,
         },
+        "voids": {"post": _WHOLE, "plugin": _TEXT, "cause": _TEXT, "reply": _TEXT},
         "updates": {
             "step": _WHOLE,
             "agent": _WHOLE,
