@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from agora import InputError, read_table
+from agora import InputError, read_table, write_table
 
 TEXTS = ['She said "no", twice;\nthen left', "# not a comment", "NA", "  padded ", "007", "é|😀\tx"]
 
@@ -46,6 +46,15 @@ def test_whatever_the_csv_module_writes_comes_back(tmp_path, seed):
     with (tmp_path / "t.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=",;\t"[seed % 3]).writerows([["a", "text", "c"], *rows])
     assert read_table(tmp_path / "t.csv", ["text"]).to_numpy().tolist() == rows
+
+
+def test_text_that_was_guarded_against_spreadsheets_comes_back(tmp_path):
+    texts = ["@ann hi", "=1+1", " +x", "\n-x", "a\r=1", "\tx", "'=x", "''@x", "'tis", "-5", "'-5"]
+    path = write_table(tmp_path / "t.csv", pd.DataFrame({"n": range(len(texts)), "text": texts}))
+    with path.open(newline="") as file:
+        cells = [row["text"] for row in csv.DictReader(file)]
+    assert [cell for cell in cells if cell.lstrip()[0] in "=+-@"] == ["-5"]
+    assert read_table(path, ["text"])["text"].tolist() == texts
 
 
 def test_a_title_that_names_a_column_is_not_the_header(tmp_path):

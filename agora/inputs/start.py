@@ -104,6 +104,10 @@ class Starts:
         return Known(graph, values, tuple(notes))
 
     def _start(self, network: Network, population: Population, seed: int) -> Start:
+        if not network.social:
+            graph = self.graph(network, population, seed)
+            zeros = np.zeros(graph.size)
+            return Start(graph, zeros, zeros, zeros + 1, graph.notes)
         known = self.known(network, population, seed)
         graph, values = known.graph, dict(known.values)
         if population.sample and population.sample != graph.size:

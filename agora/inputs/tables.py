@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from agora.errors import InputError
 from agora.inputs.delimited import read_delimited
 from agora.inputs.files import content, kind
+from agora.inputs.formulas import unguarded
 from agora.inputs.records import read_excel, read_json, read_parquet
 from agora.inputs.sheet import Expected, Sheet, key
 from agora.inputs.values import to_numbers
@@ -40,6 +41,7 @@ def read_table(
     Cells are text, as written, and empty ones are missing. The columns in `needs` and `numbers`
     must exist: they are found whatever their case, and get the spelling given here. Those in
     `numbers` become floats. `attrs["notes"]` has sentences on anything that was skipped.
+    A .csv file loses the apostrophes with which `write_table` guards against formulas.
     """
     import pandas
 
@@ -52,6 +54,7 @@ def read_table(
     for title, column in zip(titles, sheet.columns, strict=True):
         if title in columns:
             raise InputError(f"{sheet.name} has two columns named '{title}'. Rename one.")
+        column = unguarded(column) if kind(Path(path)) == ".csv" else column
         origin = f"column '{title}' of {sheet.name}"
         columns[title] = to_numbers(column, origin) if title in numbers else column.to_pandas()
     table = pandas.DataFrame(columns)

@@ -2,10 +2,10 @@
 
 import csv
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pyarrow as pa
@@ -13,10 +13,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from agora.errors import FolderError
+from agora.inputs.formulas import guarded
 
 _ALWAYS_ALLOWED, _MAX_GROWTH = 256_000_000, 5_000
-_NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?")
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 @contextmanager
@@ -54,14 +53,15 @@ def write_text(path: Path, text: str) -> None:
 
 def as_text(value: Any) -> Any:
     """A cell that a spreadsheet will not run as a formula."""
-    risky = isinstance(value, str) and value.startswith(_FORMULA) and not _NUMBER.fullmatch(value)
-    return f"'{value}" if risky else value
+    return guarded(value) if isinstance(value, str) else value
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     """Floats are written in their shortest exact form; None and NaN leave the cell empty."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
+        # csv quotes a carriage return only if its own line ending has one.
+        lines = SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
+        writer = csv.writer(lines, lineterminator="\r\n")
         writer.writerow(map(as_text, header))
         writer.writerows(
             [
