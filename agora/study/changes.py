@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BaseModel, BeforeValidator
 
 from agora import registry
 from agora.core.settings import Settings
@@ -15,6 +15,8 @@ _Many = BeforeValidator(lambda value: value if isinstance(value, list | tuple) e
 
 class Changes(Settings):
     provider: Any = None
+    #: The file of a fitted surrogate, to stand in for the model.
+    surrogate: Path | None = None
     graph: Any = None
     direction: str | None = None
     agents: Path | None = None
@@ -33,6 +35,7 @@ class Changes(Settings):
         """All of these as `--set` would say them."""
         named = {
             "provider": self.provider,
+            "stand_in": self.surrogate and {"type": "surrogate", "file": str(self.surrogate)},
             "network": self._network(),
             "network.direction": self.direction if self._from_file() else None,
             "population.file": self.agents,
@@ -68,6 +71,8 @@ def strings(value: Any) -> Iterator[str]:
     """Every string and path inside nested settings."""
     if isinstance(value, str | Path):
         yield str(value)
+    elif isinstance(value, BaseModel):
+        yield from strings(dict(value))
     elif isinstance(value, Mapping | list | tuple):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from strings(item)

@@ -1,14 +1,11 @@
 """Conditions times grid: the variants of a study, and which is compared with which."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
-from functools import cache
 from itertools import product
 from math import prod
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from agora.core.settings import Origin, written
+from agora.core.settings import Origin, digest_of, written
 from agora.errors import StudyError, suggest
 from agora.study import layers
 from agora.study.document import MAX_RUNS, Condition, Document, validate
@@ -51,12 +48,12 @@ def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[V
     if seeds * sum(len(points[name]) for name in chosen) > MAX_RUNS:
         raise too_many
 
-    fingerprint, variants = cache(_fingerprint), {}
+    variants = {}
     for name in chosen:
         place = f"{where}, condition '{name}'" if document.conditions else where
         for point, settings in points[name]:
-            run = validate(RunSettings, layers.typed(settings), place, origin)
-            inputs = written({"network": run.network, "population": run.population}, fingerprint)
+            run = _run_of(settings, place, origin)
+            inputs = written({"network": run.network, "population": run.population}, digest_of)
             axes = {columns[key]: level for key, level in point.items()}
             variants[Variant(name, axes, run, inputs)] = point
     baseline = document.baseline or (
@@ -64,6 +61,19 @@ def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[V
     )
     _link(variants, conditions, baseline)
     return list(variants)
+
+
+def _run_of(settings: Mapping[str, Any], place: str, origin: Origin) -> RunSettings:
+    run = validate(RunSettings, layers.typed(settings), place, origin)
+    try:
+        if run.stand_in is not None:
+            run = run.without_model(run.stand_in).model_copy(update={"stand_in": None})
+        if "agent" not in settings and not run.text_readers:
+            # Posts that nobody reads as text would be paid for, and change nothing.
+            run = run.model_copy(update={"agent": run.agent.stand_in()}).checked()
+    except StudyError as error:
+        raise StudyError(f"{place}: {error}") from error
+    return run
 
 
 def _resolve(
@@ -164,11 +174,6 @@ def _check_kept(change: Change, settings: Any) -> None:
         settings = settings.get("type", settings)
     if isinstance(change.value, str | int | float) and change.value not in (settings, False):
         raise StudyError(f"grid: something else also sets {change.key}. Leave it to the axis.")
-
-
-def _fingerprint(path: Path) -> str:
-    with path.open("rb") as file:
-        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
 
 
 def _link(

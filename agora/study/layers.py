@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from agora import registry
 from agora.core.settings import Plugin, name_of, plain, written
 from agora.errors import StudyError
+from agora.study.scenario import WRITER
 
 Layer = Mapping[str, Any]
 
@@ -63,7 +64,7 @@ def changed(settings: Layer, changes: Iterable[Change]) -> dict[str, Any]:
     for (first, *rest), value in changes:
         for part in reversed(rest):
             value = {part: value}
-        result[first] = _merge(result.get(first), value)
+        result[first] = _merge(result.get(first, WRITER if first == "agent" else None), value)
         if first in _GROUPS:
             result[first] = {label: one for label, one in result[first].items() if one is not False}
     return result
@@ -71,7 +72,7 @@ def changed(settings: Layer, changes: Iterable[Change]) -> dict[str, Any]:
 
 def typed(settings: Layer) -> dict[str, Any]:
     """Ready to validate: a label with no `type` is the plugin's name."""
-    return dict(settings) | {
+    return {"agent": WRITER, **settings} | {
         group: {
             label: {"type": label, **one} if isinstance(one, Mapping) else one
             for label, one in settings[group].items()

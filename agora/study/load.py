@@ -9,15 +9,21 @@ from typing import Any
 from agora import registry
 from agora.core.settings import Origin, written
 from agora.errors import StudyError, suggest
+from agora.protocols import defines
 from agora.study import grid, layers, yaml
 from agora.study.changes import Changes, strings
 from agora.study.columns import fit_to_table
 from agora.study.document import Document, Preset, validate
 from agora.study.expand import expand
 from agora.study.scenario import DEFAULTS, RunSettings
-from agora.study.study import Study
+from agora.study.study import Study, Variant
 
 Source = str | Path | Mapping[str, Any]
+
+_UNWRITTEN = (
+    "Where the updater is a numeric rule, nobody reads text, so agents post numbers. "
+    "With `agent: poster` the model writes their posts all the same."
+)
 
 
 def builtin_studies() -> dict[str, Path]:
@@ -58,7 +64,7 @@ def load_study(source: Source, changes: Changes) -> Study:
     fallback = document.without_provider
     given = (layers.changes_in(one) for one in (layer, document.settings, document.set))
     everywhere = chain(*given, _variations(document))
-    asks_a_model = any(path[0] == "provider" and value for path, value in everywhere)
+    asks_a_model = any(path[0] in ("provider", "stand_in") and value for path, value in everywhere)
     if fallback and not asks_a_model:
         document = _changed(document, fallback)
         notes += filter(None, [fallback.description])
@@ -71,15 +77,26 @@ def load_study(source: Source, changes: Changes) -> Study:
         registry.load("section", section)
     seeds = document.seeds
     seeds = list(range(seeds)) if isinstance(seeds, int) else sorted(set(seeds))
+    variants = expand(document, len(seeds), where, Origin(path.parent, frozenset(typed)))
+    notes += remarks(variants)
     return Study(
         name=str(document.name),
         description=document.description,
         seeds=seeds,
-        variants=expand(document, len(seeds), where, Origin(path.parent, frozenset(typed))),
+        variants=variants,
         analysis=document.analysis,
         notes=notes,
         document=_as_written(document, typed),
     )
+
+
+def remarks(variants: list[Variant]) -> list[str]:
+    """What the user should be told of these variants before they run."""
+    found = [caveat.text for variant in variants for caveat in variant.caveats]
+    scenarios = (variant.scenario for variant in variants)
+    if any(s.provider and not (s.text_readers or defines(s.agent, "post")) for s in scenarios):
+        found.append(_UNWRITTEN)
+    return list(dict.fromkeys(found))
 
 
 def _variations(document: Document) -> list[layers.Change]:

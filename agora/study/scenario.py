@@ -5,14 +5,24 @@ from typing import Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationInfo, field_validator, model_validator
 
-from agora.core.settings import InputFile, Plugin, Settings
+from agora.core.settings import InputFile, Origin, Plugin, Settings, plugins_in
 from agora.errors import StudyError, suggest
 from agora.inputs.population import Population
 from agora.llm import templates
-from agora.protocols import Agent, Channel, Intervention, Metric, Network, Provider, Scorer, Updater
+from agora.protocols import (
+    Agent,
+    Channel,
+    Intervention,
+    Metric,
+    Network,
+    Provider,
+    Scorer,
+    Updater,
+    defines,
+)
 
 #: What every table's rows are told apart by, besides the grid's axes.
-KEY_COLUMNS = frozenset({"condition", "seed", "step"})
+KEY_COLUMNS = frozenset({"condition", "seed", "step", "caveat"})
 
 
 class Prompt(Settings):
@@ -65,21 +75,72 @@ class Scenario(Settings):
         return {name: prompt.text for name, prompt in self.prompts.items()}
 
     @property
+    def own(self) -> dict[str, Any]:
+        """Its settings, without those of the inputs that it may come with."""
+        return {key: getattr(self, key) for key in Scenario.model_fields}
+
+    def wording(self, template: str) -> str:
+        """The text of a template in this run: the study's own, or else the installed one."""
+        return templates.Templates(self.templates).source(template)
+
+    @property
     def plugins(self) -> dict[str, Plugin]:
         """Every plugin named at the top level, by its key."""
         found = {key: value for key, value in self if isinstance(value, Plugin)}
+        found.pop("stand_in", None)  # it takes part only once it has become the updater
         for group in ("interventions", "metrics"):
             found |= {f"{group}.{label}": one for label, one in getattr(self, group).items()}
         return found
 
-    @model_validator(mode="after")
-    def _has_a_meaning(self) -> Self:
-        for key, plugin in self.plugins.items():
-            try:
-                plugin.check(self)
-            except StudyError as error:
-                raise ValueError(f"{key}: {error}") from error
+    @property
+    def text_readers(self) -> list[str]:
+        """The keys of the plugins for whose sake posts must have words."""
+        return [key for key, top in self.plugins.items() if any(map(_reads_text, plugins_in(top)))]
+
+    def checked(self) -> Self:
+        """Itself, unless some plugin, however deep, finds that it has no meaning."""
+        for key, top in self.plugins.items():
+            for plugin in plugins_in(top):
+                try:
+                    plugin.check(self)
+                except StudyError as error:
+                    raise StudyError(f"{key}: {error}") from error
         return self
+
+    @model_validator(mode="after")
+    def _has_a_meaning(self, info: ValidationInfo) -> Self:
+        # What has run must replay, whatever has been installed or reworded since.
+        if isinstance(info.context, Origin) and info.context.replaying:
+            return self
+        try:
+            return self.checked()
+        except StudyError as error:
+            raise ValueError(str(error)) from error
+
+    def without_model(self, stand_in: Updater) -> Self:
+        """This scenario with no provider, and a numeric rule in place of its language updater."""
+        if defines(stand_in, "update"):
+            raise StudyError("stand_in: It must be a numeric rule, and this one asks a model.")
+        changes: dict[str, Any] = {"provider": None}
+        if "updater" in self.text_readers:
+            stand_in.check(self)  # here it can still see what it is to replace
+            changes |= {"updater": stand_in, "agent": self.agent.stand_in()}
+        for key in set(self.text_readers) - {"updater"}:
+            raise StudyError(
+                f"{key} needs the text of posts, and none is written where a numeric rule stands "
+                "in for the model. Leave it out, or run it on the model itself."
+            )
+        return self.model_copy(update=changes).checked()
+
+
+def _reads_text(plugin: Plugin) -> bool:
+    if plugin.reads_text is not None:
+        return plugin.reads_text
+    if isinstance(plugin, Intervention):
+        return defines(plugin, "rewrite") or defines(plugin, "keep")
+    if isinstance(plugin, Updater):
+        return defines(plugin, "update")
+    return isinstance(plugin, Metric) and plugin.reads_posts
 
 
 class RunSettings(Scenario):
@@ -87,6 +148,9 @@ class RunSettings(Scenario):
 
     network: Network = Field(description="The graph.")
     population: Population = Field(description="Opinions, stubbornness and activeness.")
+    stand_in: Updater | None = Field(
+        default=None, description="A numeric rule that takes the model's place: a surrogate, say."
+    )
 
     @field_validator("prompts")
     @classmethod
@@ -103,9 +167,10 @@ DEFAULTS: dict[str, Any] = {
     "network": "hyperbolic",
     "population": {},
     "channel": "broadcast",
-    "agent": "poster",
     "updater": "rating",
     "interventions": {},
     "metrics": {"polarization": {}, "extremization": {}},
     "prompts": {},
 }
+#: The agent of a study that names none, where something reads its posts as text.
+WRITER = "poster"

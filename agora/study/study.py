@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from agora.core.settings import Plugin, plugins_in
+from agora.core.settings import Caveat, Plugin, by_content, plugins_in, written
 from agora.protocols import Provider
 from agora.study.document import Analysis
 from agora.study.grid import Level
@@ -58,6 +58,16 @@ class Variant:
     @cached_property
     def plugins(self) -> list[Plugin]:
         return list(plugins_in(self.scenario))
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """The scenario as data, with a digest in place of each file."""
+        data: dict[str, Any] = written(self.scenario.own, by_content)
+        return data
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        return list(dict.fromkeys(filter(None, (one.caveat() for one in self.plugins))))
 
     @property
     def providers(self) -> list[Provider]:

@@ -1,0 +1,53 @@
+"""The study that a run folder holds, and the scenarios of any study."""
+
+from typing import TYPE_CHECKING, Any
+
+from agora.core.settings import Origin
+from agora.study.changes import Changes
+from agora.study.document import validate
+from agora.study.load import Source, load_study
+from agora.study.scenario import Scenario
+from agora.study.study import Study, Variant
+
+if TYPE_CHECKING:
+    from agora.results.results import Results
+
+
+def study_of(stored: "Results") -> Study:
+    """With the wording that its runs used, and the folder's copies of its files."""
+    manifest, origin = stored.manifest, Origin(stored.path, frozenset(), replaying=True)
+    used: dict[str, dict[str, object]] = {variant.id: {} for variant in manifest.variants}
+    for run in stored.runs:
+        used[run.variant.id] |= {name: {"text": t} for name, t in run.outcome.prompts.items()}
+    variants = []
+    for one in manifest.variants:
+        given = one.scenario["prompts"]
+        settings = one.scenario | {
+            "prompts": given | used[one.id] if type(given) is dict else given
+        }
+        scenario = validate(Scenario, settings, f"{stored.path}, {one.label}", origin)
+        variants.append(
+            Variant(one.condition, one.axes, scenario, one.inputs, one.baseline, one.parent)
+        )
+    return Study(
+        manifest.name,
+        manifest.seeds,
+        variants,
+        manifest.description,
+        manifest.analysis,
+        manifest.notes,
+    )
+
+
+def scenarios(study: "Source | Results" = "demo", **changes: Any) -> dict[str, Scenario]:
+    """Each variant's validated settings, by its label: of results, or of a study with the changes
+    that `agora.run` takes (`provider`, `topic`, `set` and so on). It runs nothing.
+    """
+    from agora.results.results import Results
+
+    if isinstance(study, Results):
+        loaded = study_of(study)
+    else:
+        given = {key: value for key, value in changes.items() if value is not None}
+        loaded = load_study(study, validate(Changes, given, ""))
+    return {variant.label: variant.scenario for variant in loaded.variants}
