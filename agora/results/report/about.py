@@ -11,10 +11,12 @@ _EXAMPLES = 8
 _DISTINCT = 12
 
 
-def warnings(results: Results) -> Iterator[Block]:
+def warnings(results: Results, *, brief: bool = False) -> Iterator[Block]:
     """What a reader must know before any figure."""
     if not results.complete:
         yield Paragraph(wording.partial_notice(results), warning=True)
+    if brief:
+        return
     if stood_in := sum(run.outcome.stand_in for run in results.runs):
         where = "" if stood_in == len(results.runs) else f" in {wording.counted(stood_in, 'run')}"
         yield Paragraph(
@@ -26,7 +28,7 @@ def warnings(results: Results) -> Iterator[Block]:
         yield Paragraph("One seed gives no intervals and no tests. Add --seeds.", warning=True)
 
 
-def what_was_run(results: Results) -> Iterator[Block]:
+def _design(results: Results) -> list[tuple[str, str]]:
     manifest, variants = results.manifest, results.variants
     size = wording.counted(len({one.condition for one in variants}), "condition")
     if results.axes:
@@ -42,6 +44,12 @@ def what_was_run(results: Results) -> Iterator[Block]:
     # The stand-in has a box of its own.
     if notes := [note for note in manifest.notes if "stand in for" not in note]:
         facts.append(("Notes", "\n".join(notes)))
+    return facts
+
+
+def what_was_run(results: Results, *, brief: bool = False) -> Iterator[Block]:
+    """With `brief`, only the models and the software."""
+    manifest, facts = results.manifest, [] if brief else _design(results)
     for served in manifest.models:
         build = f" (fingerprint {served.fingerprint})" if served.fingerprint else ""
         answer = f"{served.model}{build} answered for {served.asked} at {served.endpoint}"
@@ -57,6 +65,8 @@ def what_was_run(results: Results) -> Iterator[Block]:
     if examples:
         rows = [[text or "(empty)"] for text in list(examples)[:_EXAMPLES]]
         yield Table([], rows, "Some replies that could not be read")
+    if brief:
+        return
     yield Table(
         ["variant", "agent", "updater", "interventions"],
         [
@@ -66,7 +76,7 @@ def what_was_run(results: Results) -> Iterator[Block]:
                 _described(one.scenario["updater"]),
                 "\n".join(map(_described, one.scenario["interventions"].values())) or "none",
             ]
-            for one in variants
+            for one in results.variants
         ],
         "Each variant's settings",
         folded=True,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from agora.core.settings import Plugin
 
@@ -58,6 +58,8 @@ class Section(Plugin):
     """What else should the report show? A study names these in `analysis.sections`."""
 
     protocol = "section"
+    #: The study is not about opinions in a network, so the report leaves out its sections on them.
+    alone: ClassVar[bool] = False
 
     def blocks(self, results: "Results") -> Iterable[Block]:
         raise NotImplementedError

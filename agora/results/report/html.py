@@ -1,10 +1,11 @@
 """Blocks as one HTML file that needs nothing else, with each figure saved beside it."""
 
+import hashlib
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
@@ -17,6 +18,19 @@ MAX_ROWS = 2000
 _NUMERIC = re.compile(r"(< )?[-+−]?\d[^a-df-z]*(\(.*\))?|–|withheld", re.IGNORECASE)
 
 
+class Applet(NamedTuple):
+    """Markup of Agora's own, and the source of each script in it. The page runs no other."""
+
+    markup: str
+    scripts: Sequence[str]
+
+
+def render(template: Path, **values: Any) -> str:
+    loader = jinja2.FileSystemLoader(template.parent)
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    return templates.get_template(template.name).render(values)
+
+
 class Page:
     """Takes blocks one by one, so that only one figure is in memory at a time."""
 
@@ -24,23 +38,26 @@ class Page:
         self._folder = folder
         self._blocks: list[dict[str, Any]] = []
         self._names: set[str] = set()
+        self._scripts: list[str] = []
 
-    def add(self, blocks: Iterable[Block]) -> None:
+    def add(self, blocks: Iterable[Block | Applet]) -> None:
         with style.theme():
             for block in blocks:
                 self._blocks.append(self._shown(block))
 
     def write(self, title: str, description: str = "", footer: str = "") -> Path:
-        templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
-        )
-        text = templates.get_template("page.jinja").render(
-            title=title, description=description, footer=footer, blocks=self._blocks
+        text = render(
+            Path(__file__).with_name("page.jinja"),
+            title=title,
+            description=description,
+            footer=footer,
+            blocks=self._blocks,
+            scripts=self._scripts,
         )
         write_text(path := self._folder / "report.html", text)
         return path
 
-    def _shown(self, block: Block) -> dict[str, Any]:
+    def _shown(self, block: Block | Applet) -> dict[str, Any]:
         match block:
             case Heading(text, level):
                 return {"kind": "heading", "text": text, "level": min(max(level, 2), 6)}
@@ -55,6 +72,10 @@ class Page:
                 data = b64encode(drawing.encode()).decode()
                 shown = {"file": file, "data": data, "caption": caption, "folded": folded}
                 return {"kind": "chart", **shown}
+            case Applet(markup, scripts):
+                digests = (hashlib.sha256(script.encode()).digest() for script in scripts)
+                self._scripts += [b64encode(digest).decode() for digest in digests]
+                return {"kind": "applet", "markup": markup}
         raise TypeError(f"{type(block).__name__} is no Heading, Paragraph, Table or Chart.")
 
     def _file(self, name: str) -> str:

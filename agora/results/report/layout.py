@@ -1,10 +1,14 @@
 """Where to draw each agent."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from agora.core.arrays import Floats
 from agora.core.ties import Ties
 
+#: A larger network is not drawn.
+MAX_AGENTS = 1000
 _ROUNDS = 60
 
 
@@ -14,8 +18,26 @@ def layout(ties: Ties) -> Floats:
     Spring layouts pile a community's members on one another, which hides their colours, and
     throw isolated agents far out. Time and memory are quadratic in the number of agents.
     """
+    return _layout(ties.size, ties.codes.tobytes())
+
+
+def turned_like(places: Floats, other: Floats) -> Floats:
+    """`places`, turned or mirrored so that agents lie as near as can be to their `other` ones."""
+    best = -1.0, places[:, 0] + 0j
+    target = other[:, 0] + 1j * other[:, 1]
+    for mirror in (1j, -1j):
+        points = places[:, 0] + mirror * places[:, 1]
+        if abs(fit := (points.conj() * target).sum()) > best[0]:
+            best = abs(fit), points * np.exp(1j * np.angle(fit))
+    turned = np.column_stack([best[1].real, best[1].imag])
+    return np.asarray(turned / (np.abs(turned).max() or 1))
+
+
+@lru_cache(maxsize=32)  # the figures and the explorer draw the same networks
+def _layout(size: int, codes: bytes) -> Floats:
     from scipy.sparse.csgraph import shortest_path
 
+    ties = Ties(size, *np.divmod(np.frombuffer(codes, np.int64), size))
     if ties.size < 2:
         return np.zeros((ties.size, 2))
     hops = shortest_path(ties.matrix(), directed=False, unweighted=True)

@@ -17,10 +17,9 @@ from agora.core.world import ORDINARY
 from agora.results.comparisons import Statistics
 from agora.results.report import style, wording
 from agora.results.report.blocks import Block, Chart, Heading
-from agora.results.report.layout import layout
+from agora.results.report.layout import MAX_AGENTS, layout
 from agora.results.results import RunResult
 
-MAX_AGENTS = 1000
 MAX_TIES = 3000
 _MAX_PANELS = 20
 #: Agents in all panels together, which sets the file's size.
@@ -142,16 +141,13 @@ def _drawings(snapshots: list[Snapshot], reach: float) -> Figure:
     head = 0.12 + 0.16 * max(len(one.title.splitlines()) for one in snapshots)
     height = ceil(len(snapshots) / columns) * (side + head)
     figure = Figure((max(side * columns, 7), height + 0.6))
-    layouts: dict[bytes, Floats] = {}
     for number, one in enumerate(snapshots):
         kept = len(np.intersect1d(one.ties.codes, one.first.codes))
         basis = one.first if 2 * kept >= len(one.first) else one.ties
-        if (key := np.append(basis.codes, basis.size).tobytes()) not in layouts:
-            layouts[key] = layout(basis)
         row, column = divmod(number, columns)
         top = row * (side + head) + head
         axes = style.place(figure, column * side + 0.1, top, side - 0.2, side - 0.1)
-        _draw(axes, one, layouts[key], reach, side)
+        _draw(axes, one, layout(basis), reach, side)
     bar = figure.colorbar(
         scale, style.place(figure, 0.6, height + 0.1, 2.6, 0.12), location="bottom"
     )

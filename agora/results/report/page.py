@@ -1,32 +1,40 @@
 """The report: which sections it has, and in what order."""
 
 import logging
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from agora import registry
 from agora.errors import AgoraError
 from agora.results.comparisons import Statistics, write_statistics
+from agora.results.explorer.choice import Choice
+from agora.results.explorer.section import explorer
 from agora.results.report import about, effects
-from agora.results.report.blocks import Paragraph
+from agora.results.report.blocks import Block, Paragraph
 from agora.results.report.curves import curves
-from agora.results.report.html import Page
+from agora.results.report.html import Applet, Page
 from agora.results.report.network import network
 from agora.results.report.replies import replies
 from agora.results.results import Results
 
 
-def write_report(results: Results) -> Path:
+def write_report(results: Results, choice: Choice | None = None) -> Path:
     """Write report.html, means.csv, comparisons.csv and figures/, and return the page's path."""
     statistics = Statistics(results)
     write_statistics(statistics)
+    sections = results.manifest.analysis.sections
+    alone = any(map(_stands_alone, sections))
     page = Page(results.path)
-    page.add(about.warnings(results))
-    page.add(about.what_was_run(results))
-    for name in results.manifest.analysis.sections:
-        _add_section(page, name, results)
-    for section in (effects.effects, effects.defences, effects.means, curves, network):
-        page.add(section(statistics))
-    page.add(replies(results))
+    page.add(about.warnings(results, brief=alone))
+    page.add(about.what_was_run(results, brief=alone))
+    for name in sections:
+        _add_guarded(page, name, _of_plugin(name, results))
+    if not alone:
+        for section in (effects.effects, effects.defences, effects.means, curves):
+            page.add(section(statistics))
+        _add_guarded(page, "explorer", explorer(results, choice or Choice()))
+        page.add(network(statistics))
+        page.add(replies(results))
 
     tables = (
         results.folder.table(name, complete=results.complete).name
@@ -35,14 +43,25 @@ def write_report(results: Results) -> Path:
     return page.write(
         results.manifest.name + ("" if results.complete else " (partial)"),
         results.manifest.description,
-        f"The run folder has every number unrounded: {', '.join(tables)}.",
+        "" if alone else f"The run folder has every number unrounded: {', '.join(tables)}.",
     )
 
 
-def _add_section(page: Page, name: str, results: Results) -> None:
-    """A plugin that is missing or broken must not cost a paid study its report."""
+def _stands_alone(name: str) -> bool:
     try:
-        page.add(registry.load("section", name)().blocks(results))
+        return bool(getattr(registry.load("section", name), "alone", False))
+    except AgoraError:  # the section's own place in the page will say why
+        return False
+
+
+def _of_plugin(name: str, results: Results) -> Iterator[Block]:
+    yield from registry.load("section", name)().blocks(results)
+
+
+def _add_guarded(page: Page, name: str, blocks: Iterable[Block | Applet]) -> None:
+    """A plugin or a library that is missing or broken must not cost a paid study its report."""
+    try:
+        page.add(blocks)
     except OSError:
         raise
     except Exception as error:

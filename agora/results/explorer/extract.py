@@ -1,0 +1,236 @@
+"""One run's tables, cut down to what the explorer shows. run.js reads what is written here."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from agora.core.arrays import NOBODY, Floats, Ints
+from agora.core.ties import Ties
+from agora.core.world import ORDINARY
+from agora.results.explorer.encoding import gaps, packed, thousandths
+from agora.results.report.layout import MAX_AGENTS, layout, turned_like
+from agora.results.results import RunResult
+
+MAX_FRAMES = 201
+#: Of posts and updates together.
+MAX_ROWS = 300_000
+MAX_TEXT = 4000
+BINS = 25
+#: How many agents of a summarised network are followed, for each reason.
+_WITH_ROLES, _MOST_MOVED, _MOST_FOLLOWED, _AT_RANDOM = 200, 100, 100, 500
+#: The pairs of a post and a reader that a browser goes through in about half a second.
+_MAX_READINGS = 3_000_000
+#: The channels whose readers are known from the ties, and whether everyone posts in each step.
+_ALL_POST = {"broadcast": False, "rounds": True, "nearest": True}
+
+
+class Extract:
+    def __init__(self, run: RunResult) -> None:
+        self._run, self.ties = run, run.graph.ties
+        self._agents = run.table("agents", ["id", "role", "stubbornness", "updater"])
+        self._posts, self._updates = run.table("posts"), run.table("updates")
+        self._rewired, self._metrics = run.table("ties"), run.table("metrics")
+        opinions, size = run.table("opinions", ["step", "opinion"]), self.ties.size
+        self._steps: Ints = opinions["step"].to_numpy()[::size]
+        self._opinions: Floats = opinions["opinion"].to_numpy().reshape(-1, size)
+        self.drawn = size <= MAX_AGENTS
+        self._lines = len(self._posts) + len(self._updates)
+        self._followed = np.arange(size) if self.drawn else self._sample()
+        self._last_places = self._places_at_the_end()
+        tables = self._agents, self._posts, self._updates, self._rewired, opinions
+        #: The work that it took, in rows of a table.
+        self.rows = sum(map(len, tables)) + len(self.ties)
+        self.rows += 0 if self._last_places is None else layout_rows(self.ties)
+
+    def within(self, room: int) -> str | None:
+        """The run in at most `room` characters: whole, or else with its smaller moves left out."""
+        rows, size = self._lines, self._updates.nbytes
+        # Text shrinks less than twenty times, so more than that is not worth a try.
+        share = min(1, MAX_ROWS / max(rows, 1), 20 * room / max(size + self._posts.nbytes, 1))
+        frames = MAX_FRAMES
+        for attempt in range(12):
+            if len(text := packed(self._data(share, frames))) <= room:
+                return text
+            share *= 0.8 * room / len(text)
+            if attempt or not rows:
+                frames = max(2, min(frames, len(self._steps)) // 2)
+        return None
+
+    def _sample(self) -> Ints:
+        """The last two kinds are the same in every run on this network, so they can be compared."""
+        size, moved = self.ties.size, np.abs(self._opinions[-1] - self._opinions[0])
+        with_roles = np.flatnonzero(pc.not_equal(self._agents["role"], ORDINARY).to_numpy())
+        chosen = (
+            with_roles[:_WITH_ROLES],
+            _largest(moved, _MOST_MOVED),
+            _largest(self.ties.out_degree, _MOST_FOLLOWED),
+            np.random.default_rng(0).choice(size, _AT_RANDOM, replace=False),
+        )
+        return np.unique(np.concatenate(chosen))
+
+    def _places_at_the_end(self) -> Floats | None:
+        """Where most ties have changed, the first places no longer show the network."""
+        if not (self.drawn and len(self._rewired)):
+            return None
+        last = self._ties_at(self._steps[-1:])[0]
+        if 2 * len(np.intersect1d(last.codes, self.ties.codes)) >= len(self.ties):
+            return None
+        return turned_like(layout(last), layout(self.ties))
+
+    def _ties_at(self, steps: Ints) -> list[Ties]:
+        when, authors, readers = (column.to_numpy() for column in self._rewired.columns)
+        found, ties, end = [], self.ties, 0
+        for stop in np.searchsorted(when, steps, side="right"):
+            if stop > end:
+                rows = slice(np.searchsorted(when, when[stop - 1]), end := stop)
+                ties = Ties(ties.size, authors[rows], readers[rows])
+            found.append(ties)
+        return found
+
+    def _data(self, share: float, most_frames: int) -> dict[str, Any]:
+        read_out = self._run.outcome.read_out
+        frames = np.linspace(0, len(self._steps) - 1, min(len(self._steps), most_frames))
+        frames = np.union1d(frames.round().astype(int), np.flatnonzero(self._steps == read_out))
+        steps, opinions = self._steps[frames], self._opinions[frames]
+        posts, updates = (self._posts, self._updates) if share >= 1 else self._largest_moves(share)
+
+        # The page numbers the agents that it follows first, then those that it only names.
+        authors = posts["author"].to_numpy()
+        named = np.union1d(authors[authors >= 0], updates["agent"].to_numpy())
+        known = np.concatenate((self._followed, np.setdiff1d(named, self._followed)))
+        number = np.full(self.ties.size, -1)
+        number[known] = np.arange(len(known))
+        agents, ties = self._agents.take(known), self._ties_at(steps)
+        asked = number[np.unique(self._updates["agent"].to_numpy())]
+
+        last = self._last_places
+        return {
+            "size": self.ties.size,
+            "followed": len(self._followed),
+            "drawn": self.drawn,
+            "ids": agents["id"].to_pylist(),
+            "roles": agents["role"].to_pylist(),
+            "updaters": agents["updater"].to_pylist(),
+            "stubbornness": thousandths(agents["stubbornness"].to_numpy()),
+            "asked": asked[asked >= 0],
+            "steps": steps,
+            "storedSteps": len(self._steps),
+            "readOut": read_out,
+            "opinions": gaps(thousandths(opinions[:, self._followed])),
+            "counts": _histograms(opinions),
+            "flips": self._flips(ties, number, len(known)),
+            "followers": None if self.drawn else self.ties.out_degree[known],
+            "lastPlaces": None if last is None else thousandths(last.T),
+            "metrics": self._read_outs(steps),
+            "allPost": self._all_post(ties) if share >= 1 else None,
+            "outside": int((self._posts["author"].to_numpy() < 0).sum()),
+            "cut": len(posts) + len(updates) < self._lines,
+            "keptPosts": len(posts),
+            "storedPosts": len(self._posts),
+            "storedUpdates": len(self._updates),
+            "posts": _posts(posts, number),
+            "updates": _updates(updates, number),
+        }
+
+    def _largest_moves(self, share: float) -> tuple[pa.Table, pa.Table]:
+        updates, posts = self._updates, self._posts
+        moves = np.abs(updates["opinion"].to_numpy() - updates["prior"].to_numpy())
+        updates = updates.take(_largest(moves, int(share * len(moves))))
+        wanted = pc.is_in(posts["post"], pc.list_flatten(updates["posts"])).to_numpy()
+        if not len(moves) and posts["text"].null_count < len(posts):  # writers that nobody reads
+            wanted = np.arange(len(posts)) < share * len(posts)
+        return posts.filter(wanted), updates
+
+    def _flips(self, ties: list[Ties], number: Ints, known: int) -> list[Ints]:
+        """The ties that come or go at each frame. A drawn run starts from its network's."""
+        flips, before, seen = [], self.ties.codes if self.drawn else NOBODY, None
+        for one in ties:
+            codes = before
+            if one is not seen:
+                authors, readers = number[one.authors], number[one.readers]
+                wanted = (authors >= 0) & (readers >= 0) & (readers < len(self._followed))
+                codes = authors[wanted] * known + readers[wanted]
+            changed = NOBODY if codes is before else np.setxor1d(before, codes, assume_unique=True)
+            flips.append(gaps(changed))
+            before, seen = codes, one
+        return flips
+
+    def _all_post(self, ties: list[Ties]) -> bool | None:
+        """None where the page cannot tell what a numeric agent had to read."""
+        channel = self._run.variant.scenario["channel"]
+        all_post = _ALL_POST.get(channel["type"] if isinstance(channel, dict) else channel)
+        if all_post:
+            return True if self.drawn and sum(map(len, ties)) <= _MAX_READINGS else None
+        authors = self._posts["author"].to_numpy()
+        readings = ties[0].out_degree[authors[authors >= 0]].sum()
+        return all_post if readings <= _MAX_READINGS or not self.drawn else None
+
+    def _read_outs(self, steps: Ints) -> dict[str, Any]:
+        """The last read-out up to each frame."""
+        rows = np.searchsorted(self._metrics["step"].to_numpy(), steps, side="right") - 1
+        columns = self._metrics.take(np.unique(rows[rows >= 0])).to_pydict()
+        return {
+            "steps": columns.pop("step"),
+            "names": list(columns),
+            "values": [
+                [value and float(f"{value:.4g}") for value in column] for column in columns.values()
+            ],
+        }
+
+
+def network(ties: Ties) -> str:
+    """What all runs on one drawn network have in common."""
+    return packed({"ties": gaps(ties.codes), "places": thousandths(layout(ties).T)})
+
+
+def layout_rows(ties: Ties) -> int:
+    """How many rows of a table could be read in the time of one layout."""
+    return 8 * ties.size**2
+
+
+def _largest(values: Floats | Ints, count: int) -> Ints:
+    """The positions of the largest values, ascending. Of equals, the first are taken."""
+    if not count:
+        return NOBODY
+    least = np.partition(values, -count)[-count]
+    above = np.flatnonzero(values > least)
+    return np.union1d(above, np.flatnonzero(values == least)[: count - len(above)])
+
+
+def _histograms(opinions: Floats) -> Ints:
+    bins = np.minimum(((opinions + 1) * (BINS / 2)).astype(np.int64), BINS - 1)
+    return np.array([np.bincount(row, minlength=BINS) for row in bins])
+
+
+def _texts(column: pa.ChunkedArray) -> list[str | None] | None:
+    if column.null_count == len(column):
+        return None
+    texts = column.to_pylist()
+    return [f"{text[:MAX_TEXT]}…" if text and len(text) > MAX_TEXT else text for text in texts]
+
+
+def _posts(posts: pa.Table, number: Ints) -> dict[str, Any]:
+    authors = posts["author"].to_numpy()
+    return {
+        "number": gaps(posts["post"].to_numpy()),
+        "step": gaps(posts["step"].to_numpy()),
+        "author": np.where(authors < 0, authors, number[np.maximum(authors, 0)]),
+        "stance": thousandths(posts["stance"].to_numpy()),
+        "text": _texts(posts["text"]),
+        "original": _texts(posts["original"]),
+    }
+
+
+def _updates(updates: pa.Table, number: Ints) -> dict[str, Any]:
+    return {
+        "step": gaps(updates["step"].to_numpy()),
+        "agent": number[updates["agent"].to_numpy()],
+        "read": gaps(pc.list_flatten(updates["posts"]).to_numpy()),
+        "readCount": np.ascontiguousarray(pc.list_value_length(updates["posts"]).to_numpy()),
+        "prior": thousandths(updates["prior"].to_numpy()),
+        "opinion": thousandths(updates["opinion"].to_numpy()),
+        "reply": _texts(updates["reply"]),
+        "unreadable": np.flatnonzero(updates["unreadable"].to_numpy()),
+    }

@@ -1,0 +1,117 @@
+"""The explorer as a section of the report, filled with as many runs as its budget allows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from matplotlib.colors import to_hex
+
+from agora.results.explorer import extract
+from agora.results.explorer.choice import Choice
+from agora.results.explorer.encoding import packed
+from agora.results.explorer.library import bokeh
+from agora.results.report import style, wording
+from agora.results.report.blocks import Block, Heading, Paragraph
+from agora.results.report.html import Applet, render
+from agora.results.results import Results, RunResult
+
+#: Users wait for the report, so each megabyte of room also allows only so much work.
+RUNS_A_MEGABYTE, ROWS_A_MEGABYTE = 25, 3_000_000
+_HERE = Path(__file__).parent
+_SCRIPTS = ("dom", "run", "moves", "plots", "network", "lists", "main")
+
+
+class Contents:
+    """The packed runs and networks. A run comes in with its baseline or not at all."""
+
+    def __init__(self, megabytes: float) -> None:
+        self.parts: list[str] = []
+        #: The positions in `parts` of each run, and of its network if it is drawn.
+        self.runs: dict[RunResult, tuple[int, int | None]] = {}
+        self._networks: dict[bytes, int] = {}
+        self._megabytes, self._size, self._rows = megabytes, 0, 0
+
+    def add(self, group: list[RunResult]) -> bool:
+        """Whether the runs fitted."""
+        new = [run for run in group if run not in self.runs]
+        room = int(self._megabytes * 1e6)
+        too_many = len(self.runs) + len(new) > self._megabytes * RUNS_A_MEGABYTE
+        if new and self.runs and (too_many or self._rows > self._megabytes * ROWS_A_MEGABYTE):
+            return False
+        parts, runs, networks = [], {}, dict(self._networks)
+        for run in new:
+            one, network = extract.Extract(run), None
+            self._rows += one.rows
+            if one.drawn:
+                if (key := b"%d %b" % (one.ties.size, one.ties.codes.tobytes())) not in networks:
+                    networks[key] = len(self.parts) + len(parts)
+                    parts.append(extract.network(one.ties))
+                    self._rows += extract.layout_rows(one.ties)
+                network = networks[key]
+            # Under half, so that any run fits with its baseline and their network.
+            if (text := one.within(room * 2 // 5)) is None:
+                return False
+            runs[run] = len(self.parts) + len(parts), network
+            parts.append(text)
+        if (size := self._size + sum(map(len, parts))) > room:
+            return False
+        self._size, self._networks = size, networks
+        self.parts += parts
+        self.runs |= runs
+        return True
+
+
+def explorer(results: Results, choice: Choice) -> Iterator[Block | Applet]:
+    if not choice.megabytes:
+        return
+    library, contents, groups = bokeh(), Contents(choice.megabytes), choice.groups(results)
+    fitted = all(map(contents.add, groups))
+    yield Heading("Explorer")
+    if len(contents.runs) < len(results.runs):
+        yield Paragraph(_left_out(results, contents, choice, fitted))
+    if not contents.runs:
+        return
+    script = "\n".join((_HERE / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    script = f'(() => {{\n"use strict";\n{script}}})();'
+    markup = render(
+        _HERE / "explorer.jinja",
+        index=packed(_index(results, contents, groups[0][0])),
+        parts=contents.parts,
+        library=library,
+        script=script,
+    )
+    yield Applet(markup, [script, library.source])
+
+
+def _left_out(results: Results, contents: Contents, choice: Choice, fitted: bool) -> str:
+    cause = "as was asked" if fitted else f"to keep within its budget of {choice.megabytes:g} MB"
+    order = "" if fitted else " They were taken seed by seed, and not by their results."
+    return (
+        f"The explorer holds {len(contents.runs):,} of the {len(results.runs):,} runs, {cause}."
+        f"{order} For others, run “agora report FOLDER” with --only CONDITION, --seed N or a "
+        "larger --explorer-mb. The rest of this report covers every run."
+    )
+
+
+def _index(results: Results, contents: Contents, first: RunResult) -> dict[str, Any]:
+    """Read at once by the page; each run waits until it is picked."""
+    runs: dict[str, list[dict[str, Any]]] = {}
+    for run, (part, network) in contents.runs.items():
+        runs.setdefault(run.variant.id, []).append(
+            {"seed": str(run.seed), "part": part, "network": network}
+        )
+    several = len({one.condition for one in results.variants}) > 1
+    return {
+        "first": first.variant.id,
+        "palette": [to_hex(colour) for colour in style.OPINIONS(range(style.OPINIONS.N))],
+        "variants": [
+            {
+                "id": name,
+                "label": wording.label(one, named=several),
+                "baseline": one.baseline,
+                "runs": runs[name],
+            }
+            for one in results.variants
+            if (name := one.id) in runs
+        ],
+    }
