@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from agora.core.arrays import Ints
+from agora.core.posts import Posts
 from agora.core.world import ORDINARY, View
 from agora.engine.setup import set_up
 from agora.engine.simulation import ORDINARY_SUFFIX, measure
@@ -78,6 +79,9 @@ class _Reference:
         self._run, self._metrics = run, scenario.metrics
         self._world = set_up(scenario, self._start, run.seed)[0]
         self._state = run.outcome.read_out, self._world, run.opinions_at(), run.ties_at()
+        self._posts = None
+        if any(metric.reads_posts for metric in self._metrics.values()):
+            self._posts = Posts.stored(run.table("posts"), run.table("voids"), run.outcome.read_out)
 
     def over(self, other: RunResult, ordinary: Ints) -> Mapping[str, float | str | None]:
         values = dict(self._run.outcome.summary)
@@ -86,7 +90,7 @@ class _Reference:
             mine.graph.ties == theirs.graph.ties or np.array_equal(mine.opinions, theirs.opinions)
         )
         if same_agents and len(ordinary) and not np.array_equal(ordinary, self._world.ordinary):
-            view = View(*self._state, members=ordinary)
+            view = View(*self._state, members=ordinary, all_posts=self._posts)
             for label, metric in self._metrics.items():
                 if metric.over_ordinary:
                     for name, value in measure(label, metric, view, self._run.seed).items():

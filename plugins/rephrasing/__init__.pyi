@@ -1,4 +1,17 @@
+from .comparing import Comparison as Comparison
+from .comparing import compare as compare
+from .correcting.applying import Corrected as Corrected
+from .correcting.applying import apply as apply
+from .correcting.corrector import Corrector as Corrector
+from .correcting.fitting import Correction as Correction
+from .correcting.fitting import correct as correct
+from .generation_pairs import Generated as Generated
+from .generation_pairs import read_generated as read_generated
+from .generation_study import estimate as estimate
+from .generation_study import generate as generate
 from .pairs import Pairs as Pairs
 from .pairs import read_pairs as read_pairs
+from .regressing import Regression as Regression
+from .regressing import regress as regress
 from .vader import Vader as Vader
 from .vader import polarity as polarity

@@ -2,14 +2,16 @@
 
 from typer import Typer
 
+from . import analysis, generate
+
 app = Typer(
     help="What rephrasing by a model does to sentiment, and how to undo it.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
 )
-
-
-@app.callback()
-def _group() -> None:
-    pass
+app.command()(generate.generate)
+app.command()(analysis.compare)
+app.command()(analysis.regress)
+app.command()(analysis.correct)
+app.command()(analysis.apply)

@@ -1,0 +1,118 @@
+"""The report of a rephrased corpus."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from agora import Chart, Heading, Paragraph, Results, RunResult, Section, Table
+
+from .generation import CUT_OFF, LONGEST, REPHRASED, STATUSES, TOO_LONG
+from .generation_pairs import Generated, labels
+
+Block = Heading | Paragraph | Table | Chart
+
+_EXAMPLES, _SHOWN = 3, 600
+
+
+class CorpusSection(Section):
+    """What became of a corpus's texts. It also writes pairs.csv and pairs.parquet."""
+
+    alone: ClassVar[bool] = True
+
+    def blocks(self, results: Results) -> Iterator[Block]:
+        generated = Generated(results)
+        file, first = generated.write().name, results.runs[0]
+        groups: dict[tuple[str, ...], list[RunResult]] = {}
+        for run in results.runs:
+            groups.setdefault(tuple(labels(run).values()), []).append(run)
+
+        yield Heading("What became of the texts")
+        texts, size = min(first.outcome.steps, first.graph.size), first.graph.size
+        which = f"All {size:,}" if texts == size else f"A random {texts:,} of the {size:,}"
+        following = f" To measure the shift in sentiment: agora rephrase compare {file} --out DIR"
+        yield Paragraph(
+            f"{which} texts, with {len(results.seeds):,} sample(s) of each from each model and "
+            f"prompt. {file} has a row for every sample. Where its status is not '{REPHRASED}', "
+            f"its column '{generated.sides[1]}' is empty, and no score is made of it."
+            + following
+            * (generated.sides == ["original", "rephrased"])
+        )
+        yield from (Paragraph(note) for note in results.manifest.notes)
+        yield from (Paragraph(text, warning=True) for text in cautions(generated))
+        counts = generated.counts
+        rows = [[*row[:2], *(f"{n:,}" for n in row[2:])] for row in counts.itertuples(index=False)]
+        yield Table(list(counts.columns), rows)
+
+        yield Heading("The rephrasings")
+        lengths, examples = [], []
+        for names, runs in groups.items():
+            table = pa.concat_tables(generated.part(run).select(generated.sides) for run in runs)
+            if len(table := table.drop_null()):
+                lengths.append([*names, *_lengths(table)])
+                picks = np.unique(np.linspace(0, len(table) - 1, _EXAMPLES).astype(int))
+                for pair in table.take(picks).to_pylist():
+                    examples.append([*names, *map(shortened, pair.values())])
+        if not lengths:
+            yield Paragraph("No text was rephrased.", warning=True)
+        else:
+            header = ["model", "prompt", "characters before", "characters after", "unchanged"]
+            yield Table(header, lengths, "Mean lengths, and the share returned word for word")
+            yield Table(["model", "prompt", *generated.sides], examples, "Some pairs")
+        if unused := [[*names, *row] for names, runs in groups.items() for row in _unused(runs[0])]:
+            header = ["model", "prompt", "row", "status", "text", "reply"]
+            yield Table(header, unused, "Some replies that were not used")
+        wording = {
+            (names[1], text) for names, runs in groups.items() for text in _templates(runs[0])
+        }
+        yield Table(["prompt", "template"], sorted(wording), "The instructions", folded=True)
+
+
+def account(generated: Generated) -> Iterator[str]:
+    """The lines that close a command."""
+    yield from generated.counts.to_string(index=False).splitlines()
+    yield from cautions(generated)
+    manifest = generated.results.manifest
+    cost = "an unknown cost" if manifest.unpriced_calls else f"${manifest.cost:,.4f}"
+    yield f"{manifest.replies:,} replies, {manifest.calls:,} of them paid for here, at {cost}."
+
+
+def cautions(generated: Generated) -> Iterator[str]:
+    """What was lost, and what would bring it back."""
+    totals = generated.counts[list(STATUSES)].sum()
+    if unused := int(totals[["refused", CUT_OFF, "no reply"]].sum()):
+        yield (
+            f"Replies that were refusals, cut off or empty: {unused:,}. Their texts may differ "
+            "from the rest, so a shift in sentiment describes only those that were rephrased."
+        )
+    if totals[CUT_OFF] or totals[TOO_LONG]:
+        yield (
+            f"A larger --max-tokens, with a new --out, makes room for cut-off replies and for "
+            f"texts over {LONGEST:,} bytes."
+        )
+
+
+def shortened(text: str) -> str:
+    return text[:_SHOWN] + "…" * (len(text) > _SHOWN)
+
+
+def _lengths(pairs: pa.Table) -> list[str]:
+    before, after = map(pc.utf8_trim_whitespace, pairs.columns)
+    means = (pc.mean(pc.utf8_length(side)).as_py() for side in (before, after))
+    return [*(f"{one:,.0f}" for one in means), f"{pc.mean(pc.equal(before, after)).as_py():.1%}"]
+
+
+def _unused(run: RunResult) -> Iterator[list[str]]:
+    voids, attributes = run.table("voids").drop_null(), run.graph.attributes
+    authors = run.table("posts", ["author"])["author"]
+    for status in STATUSES:
+        for void in voids.filter(pc.equal(voids["cause"], status))[:_EXAMPLES].to_pylist():
+            at = authors[void["post"]].as_py()
+            texts = attributes["text"][at], void["reply"]
+            yield [f"{attributes['row'][at]:,}", status, *map(shortened, texts)]
+
+
+def _templates(run: RunResult) -> list[str]:
+    return list(run.outcome.prompts.values())

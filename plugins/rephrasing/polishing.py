@@ -1,0 +1,137 @@
+"""Rephrasing inside a network: polished posts, their undoing, and the sentiment of posts."""
+
+from functools import lru_cache
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from agora import (
+    Agent,
+    Context,
+    Intervention,
+    Metric,
+    Post,
+    Provider,
+    Random,
+    Scenario,
+    StudyError,
+    UnreadableError,
+    View,
+    World,
+)
+
+from .generation_asking import Instruction
+from .restoring.asking import question
+from .vader import polarity
+
+
+class Rephrase(Intervention, Instruction):
+    """Has a model polish the posts of a share of users before anyone reads them."""
+
+    precedence: ClassVar[int] = 10
+
+    share: float = Field(default=0.5, ge=0, le=1, description="Of the users that `who` names.")
+    who: Literal["everyone", "ordinary", "manipulators"] = Field(
+        default="everyone", description="Whose posts may be polished."
+    )
+    provider: Provider | None = Field(
+        default=None, description="The model that polishes; the study's own by default."
+    )
+
+    def check(self, scenario: Scenario) -> None:
+        self.check_template(scenario)
+
+    def polishes(self, world: World, author: int, rng: Random) -> bool:
+        """A seed puts all users in one order, and the first of them polish. So every condition
+        has the same polishers, and those of a smaller share are among a larger one's.
+        """
+        among = world.everyone
+        if self.who != "everyone":
+            if world.roles[author] != {"ordinary": "user", "manipulators": "manipulator"}[self.who]:
+                return False
+            if self.who == "manipulators":
+                among = np.flatnonzero(world.roles == "manipulator")
+        places = rng.root.child("polishers").uniform(np.append(among, author))
+        return bool(np.count_nonzero(places < places[-1]) < round(self.share * len(among)))
+
+    async def rewrite(self, ctx: Context, post: Post) -> Post:
+        if not (post.text and self.polishes(ctx.world, post.author, ctx.random())):
+            return post
+        try:
+            return post.replace(text=await self.rephrase(ctx, post.text, provider=self.provider))
+        except UnreadableError:
+            return post  # its author sends the draft
+
+
+class DeRephrase(Intervention):
+    """Passes every post through a de-rephraser, as a platform that cannot tell who polishes."""
+
+    precedence: ClassVar[int] = 20
+
+    provider: Provider | None = Field(
+        default="de-rephraser",  # type: ignore[assignment]
+        description="A trained de-rephraser; null asks the study's own model to play one.",
+    )
+
+    async def rewrite(self, ctx: Context, post: Post) -> Post:
+        if not (text := post.text):
+            return post
+        try:
+            return post.replace(text=await ctx.ask(question(text, self.provider), text=text))
+        except UnreadableError:
+            return post
+
+
+@lru_cache(maxsize=4096)
+def _scores(text: str) -> list[float]:
+    scores: list[float] = polarity([text])[0].tolist()
+    return scores
+
+
+def _negative(text: str) -> float:
+    return _scores(text)[0]
+
+
+def _positive(text: str) -> float:
+    return _scores(text)[1]
+
+
+def _compound(text: str) -> float:
+    return _scores(text)[2]
+
+
+class Sentiment(Metric):
+    """The mean VADER scores of the posts so far, and how far rewriting moved the compound."""
+
+    reads_posts: ClassVar[bool] = True
+
+    window: int | None = Field(
+        default=None, ge=1, description="Count only the posts of this many latest steps."
+    )
+
+    def check(self, scenario: Scenario) -> None:
+        settings = [value for one in scenario.interventions.values() for _, value in one]
+        agents = [one for one in (scenario.agent, *settings) if isinstance(one, Agent)]
+        playing = agents if scenario.provider else [one.stand_in() for one in agents]
+        if all(type(one).post is Agent.post for one in playing):
+            raise StudyError(
+                "It scores the text of posts, and numeric agents write none. Name a model with "
+                "--provider."
+            )
+
+    def measure(self, view: View, rng: Random) -> dict[str, float]:
+        posts = view.posts
+        compound = posts.scores(_compound)
+        scores = {
+            "sentiment": compound,
+            "sentiment_shift": compound - posts.scores(_compound, drafts=True),
+            "negativity": posts.scores(_negative),
+            "positivity": posts.scores(_positive),
+        }
+        # A blank post has no score, and a run without posts no sentiment: neither is neutral.
+        counted = ~np.isnan(compound) & (posts.steps > view.step - (self.window or view.step))
+        return {
+            name: values[counted].mean() if counted.any() else np.nan
+            for name, values in scores.items()
+        }

@@ -1,0 +1,133 @@
+"""The report's section on whether polishing blunts or helps manipulators."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from agora import Chart, Floats, Heading, Paragraph, Results, RunResult, Section, Table, stats
+
+from ..manipulation.metrics import extremization, polarization
+from .generation_report import shortened
+from .vader import polarity
+
+Block = Heading | Paragraph | Table | Chart
+#: A variant's runs, seed by seed.
+Runs = list[RunResult]
+
+_ATTACK, _REWRITERS = {"manipulators"}, {"rephrase", "de-rephrase"}
+_RATE = 0.05
+_EXAMPLES = 2
+
+
+class PolishingSection(Section):
+    """An attack's effect with and without polishing, and what polishing did to the posts."""
+
+    def blocks(self, results: Results) -> Iterator[Block]:
+        variants: dict[str, Runs] = {}
+        for run in results.runs:
+            variants.setdefault(run.variant.id, []).append(run)
+        polished = [runs for runs in variants.values() if _types(runs) & _REWRITERS]
+        yield Heading("Does polishing blunt or help manipulators?")
+        designs = [_design(runs, list(variants.values())) for runs in polished]
+        if whole := [design for design in designs if design]:
+            yield Paragraph(
+                "An attack's effect is what it adds among the users who stay ordinary, over the "
+                "same users and seed without it. With polishing, both of those runs are polished, "
+                "so whatever polishing does to a quiet network is taken out. The verdict is on "
+                f"the change in the effect, at a false discovery rate of {_RATE} in each table."
+            )
+            yield from (_effects(whole, measure) for measure in (polarization, extremization))
+        else:
+            yield Paragraph(
+                "This takes four conditions that are otherwise alike: with and without "
+                "manipulators, each with and without polishing. These runs lack one."
+            )
+        if polished:
+            yield _posts(polished)
+            rows = [row for runs in polished for row in _examples(runs[0])]
+            header = ["variant", "stance", "as drafted", "as read"]
+            yield Table(header, rows, "Some rewritten posts", folded=True)
+
+
+def _types(runs: Runs) -> set[str]:
+    return {one["type"] for one in runs[0].variant.scenario["interventions"].values()}
+
+
+def _settings(runs: Runs, without: set[str]) -> list[Any]:
+    """What a variant would be without some interventions, in a form that can be compared."""
+    variant = runs[0].variant
+    kept = [one for one in variant.scenario["interventions"].values() if one["type"] not in without]
+    if not any(one["type"] in _ATTACK for one in kept):
+        # Then nobody is a manipulator, and everyone is ordinary.
+        kept = [
+            one for one in kept if (one["type"], one.get("who")) != ("rephrase", "manipulators")
+        ]
+        kept = [one | {"who": "everyone"} if one["type"] == "rephrase" else one for one in kept]
+    return [variant.inputs, variant.scenario | {"interventions": sorted(kept, key=str)}]
+
+
+def _design(runs: Runs, variants: list[Runs]) -> list[Runs] | None:
+    """The polished attack, its polished control, the plain attack and the plain control."""
+    if not _types(runs) & _ATTACK:
+        return None
+    design = [runs]
+    for without in (_ATTACK, _REWRITERS, _ATTACK | _REWRITERS):
+        wanted = _settings(runs, without)
+        design += [one for one in variants if _settings(one, set()) == wanted][:1]
+    return design if len(design) == 4 else None
+
+
+def _effect(attack: Runs, control: Runs, measure: Callable[[Floats], float]) -> Floats:
+    effects = []
+    for attacked, quiet in zip(attack, control, strict=True):
+        ordinary = attacked.table("agents", ["role"])["role"].to_numpy() == "user"
+        among = [run.opinions_at()[ordinary] for run in (attacked, quiet)]
+        effects.append(measure(among[0]) - measure(among[1]) if ordinary.any() else np.nan)
+    return np.array(effects)
+
+
+def _effects(designs: list[list[Runs]], measure: Callable[[Floats], float]) -> Table:
+    effects = [(_effect(*one[:2], measure), _effect(*one[2:], measure)) for one in designs]
+    changes = [stats.paired(*pair) for pair in effects]
+    rows: list[list[Any]] = []
+    for design, (polished, plain), change, q in zip(
+        designs, effects, changes, stats.benjamini_hochberg(one.p for one in changes), strict=True
+    ):
+        verdict = "cannot tell"
+        if q is not None and q < _RATE and change.value:
+            verdict = "helps them" if change.value > 0 else "blunts them"
+        label = design[0][0].variant.label
+        rows.append([label, stats.mean(plain), stats.mean(polished), change, q, verdict])
+    header = ["variant", "without polishing", "with polishing", "change", "q", "verdict"]
+    return Table(header, rows, f"The attack's effect on the {measure.__name__} of ordinary users")
+
+
+def _rewritten(run: RunResult) -> Any:
+    posts = run.table("posts", ["stance", "original", "text"])
+    return posts.filter(posts["text"].is_valid()), posts.drop_null()
+
+
+def _posts(variants: list[Runs]) -> Table:
+    rows: list[list[Any]] = []
+    for runs in variants:
+        by_seed = np.full((len(runs), 4), np.nan)
+        for values, (posts, changed) in zip(by_seed, map(_rewritten, runs), strict=True):
+            values[0] = len(changed) / len(posts) if len(posts) else np.nan
+            if len(changed):
+                after, before = (
+                    polarity(changed[side].to_pylist()) for side in ("text", "original")
+                )
+                values[1:] = (after - before).mean(axis=0)
+        rows.append([runs[0].variant.label, *map(stats.mean, by_seed.T)])
+    header = ["variant", "share rewritten", "negative", "positive", "compound"]
+    return Table(header, rows, "VADER's scores of the rewritten posts, as read minus as drafted")
+
+
+def _examples(run: RunResult) -> Iterator[list[Any]]:
+    """The most extreme first: there polishing has most to change."""
+    changed = _rewritten(run)[1]
+    order = pc.array_sort_indices(pc.abs(changed["stance"]), order="descending")
+    for post in changed.take(order[:_EXAMPLES]).to_pylist():
+        yield [run.variant.label, post["stance"], *map(shortened, (post["original"], post["text"]))]
