@@ -7,7 +7,7 @@ from agora import Bools
 from ..stance.tables import Frame
 
 # It must speak of the task or of being a model: "I'm sorry, I can't come tonight" is a rephrasing.
-_REFUSAL = (
+REFUSAL = (
     r"(?i)^\W*(?:as an ai\b|(?:(?:i['’]m|i am) (?:\w+ )?sorry|sorry|i apologi[sz]e|unfortunately)?"
     r"[ ,.]*(?:but )?(?:as an ai\b|i(?: can['’]?t| cannot| can not| won['’]t| will not|"
     r"(?:['’]m| am) (?:unable|not able) to) "
@@ -19,5 +19,5 @@ _REFUSAL = (
 
 
 def like_refusals(pairs: Frame) -> Bools:
-    original, rephrased = (pairs[side].str.contains(_REFUSAL) for side in ("original", "rephrased"))
+    original, rephrased = (pairs[side].str.contains(REFUSAL) for side in ("original", "rephrased"))
     return np.asarray(rephrased & ~original, bool)
