@@ -9,6 +9,7 @@ from agora.core.arrays import Floats
 from agora.errors import FolderError, StudyError, suggest
 from agora.llm.options import Options
 from agora.llm.pool import Pool
+from agora.protocols import Updater
 from agora.results.files import disk_errors, write_text
 from agora.results.folder import Folder
 from agora.results.manifest import StoredVariant
@@ -38,7 +39,7 @@ def run(
     `study` is a built-in name, a YAML file, or a mapping of the same shape. The settings are the
     command line's options: `provider`, `graph` (a networkx graph too), `direction`, `agents`,
     `scale`, `topic`, `steps`, `seeds`, `only`, `preset`, `set` (a mapping), `cache`, `offline`,
-    `max_cost`, `concurrency` and so on. `interventions` and `metrics` add plugin objects.
+    `max_cost`, `workers`, `cluster` and so on. `interventions` and `metrics` add plugin objects.
     `report=False` leaves the report and its statistics to a later `agora.report`.
     """
     loaded, folder, options = prepare(study, out, settings)
@@ -60,18 +61,46 @@ def estimate(
         return conductor.estimate()
 
 
-def replay(run: str | Path, *, out: str | Path | None = None, quiet: bool = False) -> Results:
+def replay(
+    run: str | Path,
+    *,
+    out: str | Path | None = None,
+    quiet: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
+) -> Results:
     """Recompute a study from its recording, and raise `MismatchError` unless the results agree.
 
     With `out`, the recomputed folder is kept there.
     """
+    options = validate(Options, {"workers": workers, "cluster": cluster}, "")
     stored, display = load(run), Display(quiet=quiet)
     with disk_errors():
         if out is not None:
-            return replaying.replay(stored, Path(out).expanduser(), display, report=True)
+            return replaying.replay(stored, Path(out).expanduser(), options, display, report=True)
         with TemporaryDirectory(prefix="agora-") as scratch:
-            replaying.replay(stored, Path(scratch), display, report=False)
+            replaying.replay(stored, Path(scratch), options, display, report=False)
     return stored
+
+
+def rerun(
+    run: str | Path,
+    stand_in: Updater,
+    *,
+    out: str | Path,
+    quiet: bool = False,
+    report: bool = True,
+    workers: int | None = None,
+) -> Results:
+    """Run a study's whole seeds again on the networks and populations that it stored, with a
+    numeric rule in place of its model.
+    """
+    options = validate(Options, {"workers": workers, "offline": True}, "")
+    stored, display = load(run, partial=True), Display(quiet=quiet)
+    if not stored.runs:
+        raise FolderError(f"{run} has no whole seed yet. Run its command again to go on.")
+    with disk_errors():
+        return replaying.rerun(stored, stand_in, Path(out).expanduser(), options, display, report)
 
 
 def load(run: str | Path, *, partial: bool = False) -> Results:
@@ -86,8 +115,19 @@ def load(run: str | Path, *, partial: bool = False) -> Results:
     return results
 
 
-def report(run: str | Path) -> Path:
-    """Draw a folder's report and statistics again, and return the report's path."""
+def report(
+    run: str | Path,
+    *,
+    only: Sequence[str] = (),
+    seeds: Sequence[int] = (),
+    explorer_mb: float | None = None,
+) -> Path:
+    """Draw a folder's report and statistics again, and return the report's path.
+
+    `only` (conditions, or variants' labels), `seeds` and `explorer_mb` choose what the explorer
+    holds.
+    """
+    from agora.results.explorer.choice import Choice
     from agora.results.report.page import write_report
 
     results = load(run, partial=True)
@@ -96,7 +136,7 @@ def report(run: str | Path) -> Path:
     if not results.runs:
         raise FolderError(f"{run} has no whole seed yet. Run its command again to go on.")
     with disk_errors(), results.folder.claimed():
-        return write_report(results)
+        return write_report(results, Choice.of(results, only, seeds, explorer_mb))
 
 
 def score(

@@ -40,6 +40,14 @@ class UnreadableError(AgoraError):
     """A reply has no clear meaning. A parser raises this to have the question asked again."""
 
 
+class RefusalError(UnreadableError):
+    """The model, or its service's filter, declined the request."""
+
+
+class CutOffError(UnreadableError):
+    """A reply ran into its limit of tokens."""
+
+
 class ProviderError(AgoraError):
     """A provider cannot answer, and asking again will not help."""
 

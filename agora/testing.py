@@ -11,7 +11,7 @@ import numpy as np
 from agora import api, registry
 from agora.core.messages import Price, Reply, Request
 from agora.core.random import Random
-from agora.core.settings import Plugin, written
+from agora.core.settings import Plugin, by_content, written
 from agora.errors import MismatchError, MissingReplyError
 from agora.protocols import Provider
 from agora.results.report.blocks import Section
@@ -45,7 +45,7 @@ class Scripted(Provider):
         return json.dumps(_instance(request.json_schema, number))
 
     def identity(self) -> dict[str, Any]:
-        return {**written(self), "model": "scripted", "jitter": 0}
+        return {**written(self, by_content), "model": "scripted", "jitter": 0}
 
     def price(self) -> Price:
         return Price(input=0, output=0)

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from agora.fitness.verdict import Verdict
 
 _STYLES = {"pass": "green", "fail": "bold red", "skip": "dim"}
-_UNUSED = ("graph", "direction", "agents", "scale", "steps", "seeds", "max_unreadable")
+_UNUSED = (
+    *("graph", "direction", "agents", "scale", "steps", "seeds"),
+    *("max_unreadable", "workers", "cluster"),
+)
 _OWN = {
     "provider": Annotated[str | None, _help("NAME", "The model to check.")],
     "out": Annotated[str | None, _help("DIR", "Where the page and the numbers go.")],
@@ -30,11 +33,7 @@ _OWN = {
 @with_study_options
 def check(**settings: Any) -> None:
     """Test whether a model is fit to be an agent, for a few cents. Exits 1 if it is not."""
-    try:
-        verdict = agora.check(**settings)
-    except KeyboardInterrupt:
-        typer.echo("Stopped. The replies so far are cached.", err=True)
-        raise typer.Exit(130) from None
+    verdict = agora.check(**settings)
     _print(verdict)
     raise typer.Exit(0 if verdict.passed else 1)
 
@@ -42,7 +41,7 @@ def check(**settings: Any) -> None:
 def _own_options() -> inspect.Signature:
     """A run's options, less those on the network and its length, and with the check's own."""
     shared = inspect.signature(check).parameters
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    kind = inspect.Parameter.KEYWORD_ONLY
     own = {
         name: inspect.Parameter(name, kind, default=None, annotation=a) for name, a in _OWN.items()
     }

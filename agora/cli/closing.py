@@ -135,6 +135,7 @@ def _notes(statistics: Statistics, left_out: list[str]) -> Iterator[str]:
         yield f"Also in the report: {', '.join(left_out)}."
     if any(run.outcome.stand_in for run in results.runs):
         yield "Numeric agents stood in for language agents."
+    yield from manifest.caveats
     if manifest.replies:
         yield wording.spending(manifest)
     if manifest.asked_again or manifest.unreadable:

@@ -9,12 +9,15 @@ from agora.cli.options import with_study_options
 @with_study_options
 def estimate(**settings: Any) -> None:
     """Give a study's calls, tokens, cost and time, without asking a model."""
+    print_estimate(agora.estimate(**settings))
+
+
+def print_estimate(found: "agora.Estimate") -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
     from agora.llm.tally import dollars
 
-    found = agora.estimate(**settings)
     console = Console(markup=False, emoji=False, highlight=False)
     headers = "Runs", "Calls", "Tokens in", "Tokens out", "Cost", "Range"
     columns = (Column(header, justify="right", no_wrap=True) for header in headers)

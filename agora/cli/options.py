@@ -1,11 +1,11 @@
-"""The options that `run` and `estimate` share."""
+"""The options that commands share."""
 
 import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option, echo
 
 from agora.errors import StudyError
 
@@ -14,10 +14,17 @@ def _help(metavar: str, text: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=text, show_default=False)
 
 
+Workers = Annotated[int | None, _help("N", "Processes. By default all cores, where that pays.")]
+Cluster = Annotated[str | None, _help("ADDRESS", "A dask.distributed scheduler to run on.")]
+
+
 def _study_options(
     study: Annotated[str, Argument(help="A built-in name or a YAML file.")] = "demo",
     provider: Annotated[
         str | None, _help("NAME", "The model. Without one, numeric agents stand in.")
+    ] = None,
+    surrogate: Annotated[
+        Path | None, _help("FILE", "What `agora surrogate fit` wrote, in place of the model.")
     ] = None,
     graph: Annotated[
         str | None, _help("FILE", "A network file, a generator's name, twitter or reddit.")
@@ -38,11 +45,15 @@ def _study_options(
         list[str] | None, _help("CONDITION", "Run just this condition. Repeatable.")
     ] = None,
     preset: Annotated[str | None, _help("NAME", "One of the study's presets: small, say.")] = None,
-    set: Annotated[
-        list[str] | None, _help("KEY=VALUE", "Change a setting or pin an axis. Repeatable.")
-    ] = None,
     out: Annotated[
         Path | None, _help("DIR", "The run folder. The same command resumes there.")
+    ] = None,
+) -> None: ...
+
+
+def _call_options(
+    set: Annotated[
+        list[str] | None, _help("KEY=VALUE", "Change a setting or pin an axis. Repeatable.")
     ] = None,
     cache: Annotated[Path | None, _help("DIR", "Where replies are cached.")] = None,
     offline: Annotated[
@@ -62,6 +73,8 @@ def _study_options(
     max_unreadable: Annotated[
         float | None, _help("SHARE", "Questions that may go without a readable reply: 0.02.")
     ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None: ...
 
 
@@ -79,13 +92,39 @@ def _assignments(texts: list[str]) -> dict[str, Any]:
     return found
 
 
-def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Turns a function of `**settings` into a command with all the options above."""
+def _takes(wrapper: Any, command: Callable[..., None], *models: Callable[..., None]) -> None:
+    """Have typer see the named parameters of `models` as the wrapper's."""
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for model in models
+        for parameter in inspect.signature(model).parameters.values()
+        if parameter.kind is not parameter.VAR_KEYWORD
+    ]
+    wrapper.__name__, wrapper.__doc__ = command.__name__, command.__doc__
+    wrapper.__annotations__ = {one.name: one.annotation for one in parameters}
+    wrapper.__signature__ = inspect.Signature(parameters)
+
+
+def with_call_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `agora run`'s options on calls, and --set, to a typer command, as its `**options`."""
 
     def wrapper(**settings: Any) -> None:
-        command(**settings | {"set": _assignments(settings["set"] or [])})
+        try:
+            command(**settings | {"set": _assignments(settings["set"] or [])})
+        except KeyboardInterrupt as stop:
+            lines = ["Stopped. Nothing is lost: the same command goes on from here."]
+            echo("\n".join([*lines, *getattr(stop, "__notes__", [])]), err=True)
+            raise Exit(130) from None
 
-    wrapper.__name__, wrapper.__doc__ = command.__name__, command.__doc__
-    wrapper.__annotations__ = _study_options.__annotations__
-    wrapper.__signature__ = inspect.signature(_study_options)  # type: ignore[attr-defined]
+    _takes(wrapper, command, command, _call_options)
     return wrapper
+
+
+def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Turns a typer command of `**settings` into one with all the options of `agora run`."""
+
+    def wrapper(**settings: Any) -> None:
+        command(**settings)
+
+    _takes(wrapper, command, command, _study_options)
+    return with_call_options(wrapper)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import agora
+from agora.cli.options import Cluster, Workers
 
 
 def replay(
@@ -15,11 +16,13 @@ def replay(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the recomputed folder here.")
     ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None:
     """Recompute a study from its recording, offline, and verify its results."""
     from agora.cli.closing import print_results
 
-    results = agora.replay(run, out=out)
+    results = agora.replay(run, out=out, workers=workers, cluster=cluster)
     print_results(results)
     typer.echo(
         f"Verified: {len(results.runs):,} run(s), replayed from {results.manifest.replies:,} "

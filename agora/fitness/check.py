@@ -15,7 +15,7 @@ from agora.protocols import Provider, defines
 from agora.results.files import disk_errors
 from agora.runner.aside import run_aside
 from agora.runner.display import Display
-from agora.runner.runs import Progress
+from agora.runner.progress import Progress
 from agora.study.load import Source
 from agora.study.scenario import Scenario
 from agora.study.study import Study, digest, slug

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import orjson
 
 from agora.core.messages import Request
-from agora.errors import MissingReplyError, StudyError, UnreadableError
+from agora.errors import CutOffError, MissingReplyError, RefusalError, StudyError, UnreadableError
 from agora.llm.pool import Pool, Source
 from agora.llm.recording import Answer, Record
 from agora.llm.tally import Meter
@@ -54,9 +54,9 @@ def said(answer: Answer, question: Question) -> str:
         text = _THINKING.sub("", text)
     text = text.strip()
     if answer["finish"] == "refusal" or _DECLINING.match(text):
-        raise UnreadableError("it was a refusal")
+        raise RefusalError("it was a refusal")
     if text.startswith("<think") or (answer["finish"] == "length" and not question.may_be_cut):
-        raise UnreadableError("it was too long and was cut off")
+        raise CutOffError("it was too long and was cut off")
     if not text:
         raise UnreadableError("it was empty")
     return text
@@ -115,14 +115,15 @@ class Asker:
         # A retry's key has the template of its reminder but not the reminder itself, so that
         # recordings outlive any rewording of a parser's messages.
         reminder: list[object] = []
-        for attempt in range(ATTEMPTS):
+        attempts = 1 if question.once else ATTEMPTS
+        for attempt in range(attempts):
             key = key_of(source, question, prompt, [*name, attempt, *reminder])
             if key in self._unsampled:
                 record = self._unsampled[key]
             else:
                 if (stored := self._recording.take(key)) is not None:
                     self._pool.tally.hits += 1
-                record = stored or await self._fetch(
+                record = stored or await self.fetch(
                     source, question, key, sent, draw, attempt, step
                 )
                 first = question.sampled or self._unsampled.setdefault(key, record) is record
@@ -133,7 +134,7 @@ class Asker:
                 value = text if parse is None else parse(text)
             except UnreadableError as error:
                 problem = error
-                if attempt + 1 < ATTEMPTS:
+                if attempt + 1 < attempts:
                     self.meter.asked_again += 1
                     sent = self.templates.render("again", {"prompt": prompt, "problem": str(error)})
                     reminder = [self.templates.used["again"]]
@@ -142,13 +143,16 @@ class Asker:
                 self._pool.count_question()
                 return value
         replies.append(record["text"])
+        if question.once and isinstance(problem, RefusalError):  # a finding, and no fault
+            self._pool.count_question()
+            raise problem
         example = f"{record['text'][:120]!r} for the prompt '{question.template}': {problem}"
         self.meter.unreadable += 1
         self.examples = sorted({*self.examples, example})[:3]
         self._pool.count_question(example)
         raise problem
 
-    async def _fetch(
+    async def fetch(
         self,
         source: Source,
         question: Question,
@@ -158,6 +162,7 @@ class Asker:
         attempt: int,
         step: int,
     ) -> Record:
+        """A reply that the recording lacks, recorded before it is returned."""
         kept: list[Record] = []
 
         def keep(answer: Answer, paid: bool = True) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+from collections.abc import Callable
 
 import orjson
 import tenacity
@@ -10,7 +11,7 @@ import tenacity
 from agora.core.messages import Reply, Request
 from agora.errors import ProviderError, TransientError
 from agora.llm.budget import Budget
-from agora.llm.deadlines import Deadlines
+from agora.llm.courier import Courier, Send
 from agora.llm.options import Options
 from agora.llm.pacing import Pacer, Priority
 from agora.llm.tally import Tally
@@ -40,7 +41,16 @@ def _pause(state: tenacity.RetryCallState) -> float:
 
 
 class Line:
-    def __init__(self, provider: Provider, options: Options, budget: Budget, tally: Tally) -> None:
+    def __init__(
+        self,
+        provider: Provider,
+        options: Options,
+        budget: Budget,
+        tally: Tally,
+        elsewhere: Callable[[], Send | None] = lambda: None,
+    ) -> None:
+        """`elsewhere` gives the way to have another process carry a call, if there is one."""
+        self._elsewhere = elsewhere
         self.provider = provider
         self.price = provider.price()
         #: The tasks whose call has left: cancelling one would waste money.
@@ -50,7 +60,7 @@ class Line:
         self._tally = tally
         self._pacer = Pacer(options, budget, local=provider.local)
         self._pacer.doubt = self.price.cost(0, _REASONING_TOKENS) if self.price else 0.0
-        self._deadlines = Deadlines(options.deadline, local=provider.local)
+        self._courier = Courier(provider, options.deadline)
         self._has_replied = self._told = False
         self._patience = PATIENCE_AT_FIRST
         self._failing_since = math.inf
@@ -82,12 +92,12 @@ class Line:
         await self._pacer.acquire(priority, ticket)
         cost: float | None = 0.0
         try:
-            await self._turnstile.wait(priority)
+            if (send := self._elsewhere()) is None:
+                await self._turnstile.wait(priority)
             self.in_flight.add(task)
             cost = None
             try:
-                async with self._deadlines.watch(request.max_tokens, len(timeouts)):
-                    reply = await self.provider.complete(request)
+                reply, overloaded = await (send or self._courier.send)(request, len(timeouts))
             except TimeoutError as error:
                 timeouts.append(error)
                 raise TransientError(
@@ -107,7 +117,7 @@ class Line:
             cost = self.cost(reply)
             self._has_replied, self._told = True, False
             self._patience, self._failing_since = PATIENCE, math.inf
-            self._pacer.replied(ticket, reply, overloaded=self._deadlines.overloaded)
+            self._pacer.replied(ticket, reply, overloaded=overloaded)
             return reply
         finally:
             self.in_flight.discard(task)

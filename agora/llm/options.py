@@ -1,8 +1,9 @@
-"""How calls are made. None of this changes a result."""
+"""How calls are made, and where runs are computed. None of this changes a result."""
 
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from agora.core.settings import Settings
 
@@ -18,3 +19,13 @@ class Options(Settings):
     max_unreadable: float = Field(
         default=0.02, ge=0, le=1, description="The share of questions that may stay unanswered."
     )
+    workers: int | None = Field(
+        default=None, ge=1, le=256, description="Processes; by default all cores, if that pays."
+    )
+    cluster: str | None = Field(default=None, min_length=1, description="A Dask scheduler.")
+
+    @model_validator(mode="after")
+    def _runs_in_one_place(self) -> Self:
+        if self.workers and self.cluster:
+            raise ValueError("Give --workers or --cluster, not both: a cluster has its own.")
+        return self

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import orjson
@@ -10,6 +11,7 @@ from agora.core.messages import Request
 from agora.errors import MissingReplyError, ProviderError
 from agora.llm.budget import Budget
 from agora.llm.cache import Cache
+from agora.llm.courier import Send
 from agora.llm.line import Line
 from agora.llm.options import Options
 from agora.llm.pacing import Priority
@@ -37,6 +39,8 @@ class Pool:
         self.options = options
         self.tally = Tally()
         self.budget = Budget(ledger, options.max_cost)
+        #: Set by whoever has workers to carry calls.
+        self.elsewhere: Callable[[Source], Send | None] = lambda source: None
         self._cache = Cache(options.cache) if use_cache else None
         self._sources: list[Source] = []
         self._pending: dict[str, asyncio.Task[Answer | None]] = {}
@@ -94,7 +98,10 @@ class Pool:
         try:
             if source.line is None:
                 source.provider.ready()
-                source.line = Line(source.provider, self.options, self.budget, self.tally)
+                elsewhere = partial(self.elsewhere, source)
+                source.line = Line(
+                    source.provider, self.options, self.budget, self.tally, elsewhere
+                )
             reply = await source.line.call(request, priority)
             self.tally.calls += 1
             # A prompt that a service's filter turns away reaches no model.

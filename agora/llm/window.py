@@ -6,12 +6,12 @@ from contextlib import suppress
 from agora.llm.ticket import Streak, Ticket
 
 _FIRST, _RAMP_TO = 12, 128
-_MOST_HOSTED, _MOST_LOCAL = 2_000, 256
+MOST_HOSTED, _MOST_LOCAL = 2_000, 256
 #: Replies between two tries at one more call than a crowded server took.
 _CALM = 60
 
 
-def _sockets(wanted: int) -> int:
+def sockets(wanted: int) -> int:
     """Each call holds a socket, and a process's usual limit on open files is 256 or 1,024."""
     if sys.platform == "win32":
         return wanted
@@ -33,7 +33,7 @@ class Window:
     """
 
     def __init__(self, ceiling: int | None, *, local: bool) -> None:
-        self._ceiling = _sockets(ceiling or (_MOST_LOCAL if local else _MOST_HOSTED))
+        self._ceiling = sockets(ceiling or (_MOST_LOCAL if local else MOST_HOSTED))
         self._ramp_to = min(ceiling or _RAMP_TO, self._ceiling)
         self._reset()
 

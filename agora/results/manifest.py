@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 import orjson
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from agora.core.settings import name_of, written
+from agora.core.settings import Caveat, name_of
 from agora.errors import FolderError
 from agora.llm.tally import Served, Usage
 from agora.study.code import code_digest
@@ -32,16 +32,18 @@ class StoredVariant(BaseModel):
     inputs: dict[str, Any]
     #: A digest of the code of each plugin that is not Agora's own.
     code: dict[str, str] = {}
+    #: What its plugins want every reader of its results to know.
+    caveats: list[Caveat] = []
 
     @classmethod
     def of(cls, variant: Variant) -> "StoredVariant":
-        scenario = {key: getattr(variant.scenario, key) for key in Scenario.model_fields}
         return cls(
             condition=variant.condition,
             axes=dict(variant.axes),
             baseline=variant.baseline,
             parent=variant.parent,
-            scenario=written(scenario),
+            scenario=variant.stored,
+            caveats=variant.caveats,
             inputs=dict(variant.inputs),
             code={
                 name_of(one): text for one in variant.plugins if (text := code_digest(type(one)))
@@ -55,6 +57,11 @@ class StoredVariant(BaseModel):
     @property
     def label(self) -> str:
         return variant_label(self.condition, self.axes)
+
+    @property
+    def caveat(self) -> str | None:
+        """Its cell in the column `caveat`."""
+        return "; ".join(one.brief for one in self.caveats) or None
 
     @property
     def inputs_id(self) -> str:
@@ -74,6 +81,10 @@ class Manifest(Usage):
     seeds: list[Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=MAX_RUNS)
     analysis: Analysis = Analysis()
     variants: list[StoredVariant] = Field(min_length=1, max_length=MAX_RUNS)
+
+    @property
+    def caveats(self) -> list[str]:
+        return list(dict.fromkeys(c.text for variant in self.variants for c in variant.caveats))
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

@@ -13,11 +13,11 @@ from agora.llm.pool import Pool
 from agora.llm.tally import dollars
 from agora.llm.templates import Templates
 from agora.protocols import Provider
-from agora.runner.background import run_to_end
 from agora.runner.consent import no_cap_holds
 from agora.runner.display import Display
-from agora.runner.runs import Progress
+from agora.runner.progress import Progress
 from agora.study.scenario import Scenario
+from agora.workers.background import run_to_end
 
 T = TypeVar("T")
 

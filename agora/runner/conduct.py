@@ -25,13 +25,14 @@ from agora.results.results import Results
 from agora.results.resume import finished_runs
 from agora.results.tables import write_tables
 from agora.runner import consent, lint
-from agora.runner.background import run_to_end
 from agora.runner.display import Display
 from agora.runner.estimate import Estimate, estimate
 from agora.runner.runs import Runs
 from agora.study import yaml
+from agora.study.files import keep_files
 from agora.study.scenario import RunSettings
 from agora.study.study import Run, Study, digest
+from agora.workers.background import run_to_end
 
 STAND_IN = "No provider was named, so numeric agents stand in for language agents."
 _TABLES = ("summary", "metrics", "means", "comparisons")
@@ -45,11 +46,13 @@ class Conductor:
         self.pending = [
             run for run in study.runs if (run.variant.id, run.seed) not in self._finished
         ]
-        self._starts = Starts()
+        self._starts, self._stored = Starts(), folder.starts
         self._notes = list(study.notes)
         # Finished runs keep the versions that made them.
         self._versions = folder.manifest().versions if self._finished else {}
-        for name, now in _versions(study).items() if self.pending else []:
+        self._packages = _versions(study) if self.pending else {}
+        python = {"python": platform.python_version()} if self.pending else {}
+        for name, now in (python | self._packages).items():
             self._versions[name] = ", ".join(
                 dict.fromkeys([*self._versions.get(name, now).split(", "), now])
             )
@@ -59,7 +62,11 @@ class Conductor:
         inputs, settings = digest(run.variant.inputs), run.variant.scenario
         if isinstance(settings, RunSettings) and not self.folder.starts.has(inputs, run.seed):
             return self._starts.get(settings.network, settings.population, run.seed)
-        return self.folder.starts.load(inputs, run.seed)
+        return self._stored.load(inputs, run.seed)
+
+    def starts_from(self, other: Folder) -> None:
+        """For a study without inputs of its own: take those that another folder stored."""
+        self._stored = other.starts
 
     def _providers(self) -> list[Provider]:
         variants = dict.fromkeys(run.variant for run in self.pending)
@@ -101,10 +108,11 @@ class Conductor:
         self._write_manifest([])
         self._clear_derived()
         self._store_starts()
+        keep_files(study, folder.path)
         for outcome in self._finished.values():
             for served in outcome.models:
                 pool.check_served(served.asked, served.model)
-        runs = Runs(study, self.pending, folder, pool)
+        runs = Runs(study, self.pending, folder, pool, self._packages)
         try:
             with self.display.following(study.name, runs.progress, pool) as refresh:
                 run_to_end(runs.execute(at_once), refresh)
@@ -195,5 +203,4 @@ def _versions(study: Study) -> dict[str, str]:
     for protocol, name in {(p.protocol, name_of(p)) for v in study.variants for p in v.plugins}:
         entries = registry.entry_points(f"{protocol}s")
         packages |= {registry.package_of(entry) for entry in entries if entry.name == name}
-    versions = {name: metadata.version(name) for name in sorted(packages)}
-    return {"python": platform.python_version()} | versions
+    return {name: metadata.version(name) for name in sorted(packages)}

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from agora.llm.pool import Pool
 from agora.llm.tally import dollars
-from agora.runner.runs import Progress
+from agora.runner.progress import Progress
 
 # Where there is no terminal (a cluster's log, say), a line this often, in seconds.
 _LOG_EVERY = 30
@@ -34,8 +34,7 @@ class Display:
 
         def refresh() -> None:
             nonlocal logged
-            done = progress.steps_done + sum(progress.under_way.copy().values())
-            share, now = done / max(progress.steps, 1), time.monotonic()
+            share, now = progress.share, time.monotonic()
             left = timedelta(seconds=round((now - began) * (1 / share - 1))) if share else "?"
             head = f"{share:.0%}  runs {progress.runs_done}/{progress.runs}  time left {left}"
             tally, cap = pool.tally, pool.budget.cap

@@ -14,10 +14,11 @@ from agora.llm.options import Options
 from agora.llm.pool import Pool, Source
 from agora.llm.recording import Answer, Recording
 from agora.results.folder import Folder
-from agora.runner.background import run_to_end
 from agora.runner.rehearsal import Need, Rehearsal
-from agora.runner.runs import RUNS_AT_ONCE, Siblings
+from agora.runner.siblings import Siblings
 from agora.study.study import Run, Study
+from agora.workers.background import run_to_end
+from agora.workers.crew import RUNS_AT_ONCE
 
 _SECONDS_A_REPLY = 0.5, 1.0, 2.0
 _CALLS_A_SECOND = 250  # what litellm manages on one core

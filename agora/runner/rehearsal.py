@@ -94,10 +94,13 @@ class Rehearsal(Asker):
         if interventions_with(scenario, "keep"):
             amounts *= _FILTERED
         # Measured: under broadcast, the critical path has about three replies in ten steps.
-        depth = (scenario.steps - self._first_missing) * (0.3 if channel.uses_activeness else 2)
+        a_step = 0.3 if channel.uses_activeness else 2
+        if not len(world.ties) and not self._simulation.stepwise:  # no step reads another
+            a_step = 1 / channel.look_ahead
+        depth = max((scenario.steps - self._first_missing) * a_step, 1)
         return Need(amounts, error, self._found, depth, frozenset(self._unpriced))
 
-    async def _fetch(
+    async def fetch(
         self,
         source: Source,
         question: Question,

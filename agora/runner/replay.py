@@ -5,30 +5,31 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from agora.core.settings import Origin
-from agora.errors import FolderError, MismatchError
+from agora.errors import FolderError, MismatchError, StudyError
 from agora.llm import recording
 from agora.llm.options import Options
 from agora.llm.pool import Pool
+from agora.protocols import Updater
 from agora.results.folder import Folder
 from agora.results.results import Results
 from agora.results.writer import TABLES
 from agora.runner.conduct import Conductor
 from agora.runner.display import Display
-from agora.study.document import validate
-from agora.study.scenario import Scenario
-from agora.study.study import Study, Variant
+from agora.study.load import remarks
+from agora.study.stored import study_of
 
 
-def replay(stored: Results, out: Path, display: Display, *, report: bool) -> Results:
+def replay(
+    stored: Results, out: Path, options: Options, display: Display, *, report: bool
+) -> Results:
     if len(stored.seeds) < len(stored.manifest.seeds):
         raise FolderError(f"{stored.path} has lost some of its runs, so it cannot be replayed.")
-    study, folder = _study_of(stored), Folder(out)
+    study, folder = study_of(stored), Folder(out)
     with folder.claimed():
         if folder.started:
             raise FolderError(f"{out} already holds a study. Choose a new --out.")
         _copy_evidence(stored, folder)
-        options = Options(offline=True, max_unreadable=1)
+        options = options.model_copy(update={"offline": True, "max_unreadable": 1})
         conductor = Conductor(study, folder, options, display)
         conductor.check_inputs()
         again = conductor.conduct(Pool(options, folder.ledger, use_cache=False), report=report)
@@ -44,26 +45,21 @@ def replay(stored: Results, out: Path, display: Display, *, report: bool) -> Res
     return again
 
 
-def _study_of(stored: Results) -> Study:
-    manifest, origin = stored.manifest, Origin(stored.path, frozenset(), replaying=True)
-    prompts: dict[str, dict[str, object]] = {variant.id: {} for variant in manifest.variants}
-    for run in stored.runs:
-        prompts[run.variant.id] |= {name: {"text": t} for name, t in run.outcome.prompts.items()}
-    variants = []
-    for one in manifest.variants:
-        settings = one.scenario | {"prompts": prompts[one.id]}
-        scenario = validate(Scenario, settings, f"{stored.path}, {one.label}", origin)
-        variants.append(
-            Variant(one.condition, one.axes, scenario, one.inputs, one.baseline, one.parent)
-        )
-    return Study(
-        manifest.name,
-        manifest.seeds,
-        variants,
-        manifest.description,
-        manifest.analysis,
-        manifest.notes,
-    )
+def rerun(
+    stored: Results, stand_in: Updater, out: Path, options: Options, display: Display, report: bool
+) -> Results:
+    study, folder = study_of(stored), Folder(out)
+    for variant in study.variants:
+        try:
+            variant.scenario = variant.scenario.without_model(stand_in)
+        except StudyError as error:
+            raise StudyError(f"{variant.label}: {error}") from error
+    study.seeds, study.notes = stored.seeds, remarks(study.variants)
+    with folder.claimed():
+        conductor = Conductor(study, folder, options, display)
+        conductor.starts_from(stored.folder)
+        conductor.check_inputs()
+        return conductor.conduct(Pool(options, folder.ledger, use_cache=False), report=report)
 
 
 def _copy_evidence(stored: Results, folder: Folder) -> None:

@@ -1,137 +1,114 @@
 """Executes a study's unfinished runs, several at a time, on one pool of calls."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 
-from agora.engine.eager import together
-from agora.engine.execute import execute
-from agora.engine.setup import set_up
-from agora.engine.simulation import Simulation
-from agora.llm import recording
+from agora.engine.eager import first_error
+from agora.errors import PluginError
 from agora.llm.asker import Asker
 from agora.llm.pool import Pool
-from agora.llm.recording import Answer, Recording
+from agora.llm.recording import Recording
 from agora.llm.templates import Templates
 from agora.results.folder import Folder
 from agora.results.manifest import Outcome
-from agora.results.writer import RunWriter
-from agora.study.study import Run, Study, digest
+from agora.runner.progress import Progress, workers_wanted
+from agora.runner.siblings import Siblings
+from agora.study.study import Run, Study
+from agora.workers.crew import Crew
+from agora.workers.hand import Hand
+from agora.workers.job import Job, perform
+from agora.workers.peer import LostError
 
-# Enough runs to keep a provider busy, and few enough that earlier seeds finish first.
-RUNS_AT_ONCE = 24
-
-
-@dataclass
-class Progress:
-    runs: int
-    runs_done: int
-    #: The steps that this process has to take, and how far each run under way has got.
-    steps: int
-    steps_done: int = 0
-    under_way: dict[Run, int] = field(default_factory=dict)
-
-
-class Siblings:
-    """Replies that a seed's runs had recorded before this process began.
-
-    With them, conditions stay paired and share calls even when the cache is gone.
-    """
-
-    def __init__(self, folder: Folder, study: Study, pending: list[Run]) -> None:
-        self._left = Counter(run.seed for run in pending)
-        self._folders: dict[int, list[Path]] = {seed: [] for seed in self._left}
-        self._loaded: dict[int, dict[str, Answer]] = {}
-        for variant, seed in study.runs if len(study.variants) > 1 else []:
-            if seed in self._folders and recording.segments(path := folder.run(variant.id, seed)):
-                self._folders[seed].append(path)
-
-    def get(self, seed: int, key: str) -> Answer | None:
-        if (answers := self._loaded.get(seed)) is None:
-            answers = self._loaded[seed] = {}
-            for path in self._folders[seed]:
-                for record in recording.read(path):
-                    answers[record["key"]] = recording.answer_of(record)
-        return answers.get(key)
-
-    def done(self, seed: int) -> None:
-        self._left[seed] -= 1
-        if not self._left[seed]:
-            self._loaded.pop(seed, None)
+_MOST_LOSSES = 5
 
 
 class Runs:
-    def __init__(self, study: Study, pending: list[Run], folder: Folder, pool: Pool) -> None:
+    def __init__(
+        self, study: Study, pending: list[Run], folder: Folder, pool: Pool, versions: dict[str, str]
+    ) -> None:
+        """`versions` has the packages that a worker must have too."""
         self._pending, self._folder, self._pool = pending, folder, pool
         self._siblings = Siblings(folder, study, pending)
         self._open: set[Recording] = set()
         steps = sum(run.variant.scenario.steps for run in pending)
         self.progress = Progress(len(study.runs), len(study.runs) - len(pending), steps)
+        variants = () if pool.options.offline else {run.variant for run in pending}
+        self._providers = [provider for variant in variants for provider in variant.providers]
+        self._crew = Crew(study, versions, folder, pool, waits=bool(self._providers))
+        pool.elsewhere = self._crew.sender
 
     async def execute(self, seeds_at_once: int | None) -> None:
         """After the first `seeds_at_once`, no seed starts until those before it are whole."""
         later = sorted({run.seed for run in self._pending})[seeds_at_once or len(self._pending) :]
         alone = {seed: place for place, seed in enumerate(later)}
-        waits = not self._pool.options.offline and any(
-            run.variant.providers for run in self._pending
-        )
         try:
-            for _, batch in groupby(self._pending, lambda run: alone.get(run.seed)):
-                queue = iter(list(batch))
-                await together(self._work(queue) for _ in range(RUNS_AT_ONCE if waits else 1))
+            with first_error():
+                async with asyncio.TaskGroup() as group:
+                    staffing = group.create_task(self._crew.staff(self._workers_wanted))
+                    for _, batch in groupby(self._pending, lambda run: alone.get(run.seed)):
+                        await self._hand_out(list(batch))
+                    staffing.cancel()
         finally:
-            # Replies still in flight are paid for, so recordings stay open until they are in.
-            await self._pool.close()
+            # Replies still in flight are paid for, so all stays open until they are in.
+            try:
+                await self._pool.close()
+            finally:
+                await self._crew.close()
             for one in self._open:
                 one.close()
 
-    async def _work(self, queue: Iterator[Run]) -> None:
-        for run in queue:
-            await self._one(run)
-            self._siblings.done(run.seed)
-            self.progress.under_way.pop(run, None)
-            self.progress.runs_done += 1
-            self.progress.steps_done += run.variant.scenario.steps
-            await asyncio.sleep(0)
+    async def _workers_wanted(self) -> int:
+        # Each worker would load its own copy of a model that runs in process.
+        if any(provider.local for provider in self._providers):
+            return 0
+        return await workers_wanted(self.progress, self._pool.tally)
 
-    async def _one(self, run: Run) -> None:
-        (variant, seed), folder = run, self._folder
-        scenario, path = variant.scenario, folder.run(variant.id, seed)
-        start = folder.starts.load(digest(variant.inputs), seed)
-        world, stand_in = set_up(scenario, start, seed)
-        self._open.add(replies := Recording(path))
+    async def _hand_out(self, runs: list[Run]) -> None:
+        with first_error():
+            async with asyncio.TaskGroup() as group:
+                for done, run in enumerate(runs):
+                    group.create_task(self._one(run, await self._crew.place(len(runs) - done)))
+
+    async def _one(self, run: Run, hand: Hand | None) -> None:
+        (variant, seed), progress = run, self.progress
+        progress.under_way[run] = 0
+        self._open.add(replies := Recording(self._folder.run(variant.id, seed)))
         asker = Asker(
             self._pool,
-            scenario.provider,
-            Templates(scenario.templates),
+            variant.scenario.provider,
+            Templates(variant.scenario.templates),
             replies,
             label=run.label,
             rank=seed,
             siblings=partial(self._siblings.get, seed),
         )
-        writer = RunWriter(path)
-        advanced = partial(self.progress.under_way.__setitem__, run)
-        simulation = Simulation(scenario, world, seed, asker, writer, advanced)
-        try:
-            await execute(simulation)
-            replies.close()
-            self._open.remove(replies)
-            folder.starts.keep_communities(start.graph)
-            writer.finish(world)
-        finally:
-            writer.abandon()
-        outcome = Outcome(
-            steps=scenario.steps,
-            read_out=simulation.read_out,
-            summary=dict(simulation.summary),
-            stand_in=stand_in,
-            usage=asker.meter.usage,
-            models=asker.meter.served,
-            examples=asker.examples,
-            prompts=dict(sorted(asker.templates.used.items())),
+        outcome = await self._perform(run, asker, hand)
+        replies.close()
+        self._open.remove(replies)
+        self._folder.write_outcome(variant.id, seed, outcome)
+        self._siblings.done(seed)
+        del progress.under_way[run]
+        progress.runs_done += 1
+        progress.steps_done += variant.scenario.steps
+
+    async def _perform(self, run: Run, asker: Asker, hand: Hand | None) -> Outcome:
+        job, advanced = Job.of(run), partial(self.progress.under_way.__setitem__, run)
+        for _ in range(_MOST_LOSSES):
+            try:
+                if hand is None:
+                    return await perform(job, run.variant.scenario, self._folder, asker, advanced)
+                outcome = await hand.perform(job, asker, advanced)
+            except LostError:
+                pass
+            else:
+                for served in outcome.models:
+                    self._pool.check_served(served.asked, served.model)
+                return outcome
+            finally:
+                self._crew.free(hand)
+            hand = await self._crew.place(1)
+        raise PluginError(
+            f"{_MOST_LOSSES} workers were lost while they computed {run.label}. It may need more "
+            "memory than they have. Finished runs are kept: the same command goes on from here."
         )
-        folder.write_outcome(variant.id, seed, outcome)

@@ -16,7 +16,7 @@ from agora.llm.options import Options
 from agora.runner.aside import run_aside
 from agora.runner.consent import ASK_ABOVE
 from agora.runner.display import Display
-from agora.runner.runs import Progress
+from agora.runner.progress import Progress
 from agora.study.scenario import Scenario
 
 _AT_ONCE = 256

@@ -21,6 +21,7 @@ _MEMBER = re.compile(
     rf"manifest\.json|study\.yaml|spent\.txt|paired\.parquet"
     rf"|(summary|metrics|means|comparisons)\.csv"
     rf"|inputs/{_NAME}\.parquet"
+    rf"|inputs/files/[0-9a-f]{{64}}/{_NAME}"
     rf"|runs/{_NAME}/(run\.json|{_NAME}\.parquet|recording-\d+\.jsonl\.gz)"
 )
 _LEADS_OUT = re.compile(r"^[/\\]|^\w:|(^|[/\\])\.\.([/\\]|$)")

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from agora import Provider, ProviderError, Reply, Request, TransientError
 
-from .client import call, disconnect
+from .client import call, client, disconnect
 from .faults import explain, is_filtered, limits_in, without_secrets
 
 _KEY = re.compile(r"[!#-&(-~]+")
@@ -80,6 +80,9 @@ class Chat(Provider):
             raise ProviderError(
                 f"{names} should be an address like https://host/v1, with no name or password."
             )
+
+    def warm_up(self) -> None:
+        client()
 
     def connection(self) -> dict[str, Any]:
         """Given outright, since litellm would fall back on another provider's key."""

@@ -53,6 +53,39 @@ def sample(logits: Any, draft: Draft) -> int:
     return int((logits / draft.request.temperature - noise.log().neg().log()).argmax())
 
 
+def load(weights: Weights, precision: str) -> tuple[Any, Any]:
+    """The tokenizer and the model, on a GPU where there is one."""
+    import psutil
+    import torch
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    gpu = torch.accelerator.current_accelerator(check_available=True)
+    size = weights.size
+    if gpu is None and size > psutil.virtual_memory().total:
+        raise ProviderError(
+            f"{weights.name} takes {size / 1e9:.0f} GB, more than this machine's memory. "
+            "Serve a quantised build with Ollama or llama.cpp."
+        )
+    if precision == "auto" and gpu is None and size <= _MOST_BYTES_FOR_FLOAT32:
+        precision = "float32"
+    safely = {"trust_remote_code": False, "local_files_only": True}
+    tokenizer = transformers.AutoTokenizer.from_pretrained(weights.folder, **safely)
+    model, report = transformers.AutoModelForCausalLM.from_pretrained(
+        weights.folder,
+        dtype=precision,
+        use_safetensors=True,
+        output_loading_info=True,
+        **safely,
+    )
+    if report["missing_keys"]:  # transformers would fill them with random numbers
+        raise ProviderError(
+            f"{weights.name} lacks weights that writing text needs. Name a chat model."
+        )
+    return tokenizer, model.to(gpu or "cpu").eval()
+
+
 class Generator:
     def __init__(self, weights: Weights, precision: str, batch_size: int) -> None:
         self._batcher = Batcher(self._shortest_first, batch_size)
@@ -92,37 +125,13 @@ class Generator:
         return [next(replies) if one.max_tokens == limit else None for one in requests]
 
     def _load(self) -> None:
-        import psutil
         import torch
         import transformers
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        gpu = torch.accelerator.current_accelerator(check_available=True)
-        precision, size = self._precision, self._weights.size
-        if gpu is None and size > psutil.virtual_memory().total:
-            raise ProviderError(
-                f"{self._weights.name} takes {size / 1e9:.0f} GB, more than this machine's memory. "
-                "Serve a quantised build with Ollama or llama.cpp."
-            )
-        if precision == "auto" and gpu is None and size <= _MOST_BYTES_FOR_FLOAT32:
-            precision = "float32"
-        safely = {"trust_remote_code": False, "local_files_only": True}
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(self._weights.folder, **safely)
-        model, report = transformers.AutoModelForCausalLM.from_pretrained(
-            self._weights.folder,
-            dtype=precision,
-            use_safetensors=True,
-            output_loading_info=True,
-            **safely,
-        )
-        if report["missing_keys"]:  # transformers would fill them with random numbers
-            raise ProviderError(
-                f"{self._weights.name} lacks weights that writing text needs. Name a chat model."
-            )
+        self._tokenizer, model = load(self._weights, self._precision)
         ends = model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
-        self._model = model.to(gpu or "cpu").eval()
+        self._model = model
         one = torch.ones(1, 1, dtype=torch.long, device=self._model.device)
         layers = self._forward(one, one, None)[1].layers
         self._full_attention = all(type(layer) is transformers.DynamicLayer for layer in layers)
@@ -195,7 +204,7 @@ class Generator:
                 raise ProviderError(
                     f"{self._weights.name} overflowed. Try --set provider.precision=float32."
                 )
-            going = [n for n, one in enumerate(drafts) if self._add(one, sample(logits[n], one))]
+            going = [n for n, one in enumerate(drafts) if self._advance(one, logits[n])]
             if not going:
                 return
             if len(going) < len(drafts):
@@ -229,9 +238,9 @@ class Generator:
     def _words(self, draft: Draft) -> str:
         return draft.opening + str(self._tokenizer.decode(draft.tokens, skip_special_tokens=True))
 
-    def _add(self, draft: Draft, token: int) -> bool:
+    def _advance(self, draft: Draft, logits: Any) -> bool:
         """Add a token, and say whether the reply goes on."""
-        if token in self._ends:
+        if (token := sample(logits, draft)) in self._ends:
             draft.text = self._words(draft)
         else:
             draft.tokens.append(token)

@@ -94,7 +94,10 @@ class LiteLLM(Chat):
         if self._server:
             return self.cost or Price(input=0, output=0)
         service, table = self._service(), client().model_cost
-        listed = table.get(self.model) or table.get(self.model.removeprefix(f"{service}/")) or {}
+        name = self.model.removeprefix(f"{service}/")
+        if name.startswith("ft:"):  # listed as ft:BASE, without its owner and its id
+            name = ":".join(name.split(":")[:2])
+        listed = table.get(self.model) or table.get(name) or {}
         if listed.get("input_cost_per_token") is None or self._borrows_openai_interface():
             return self.cost
         dearest = max(listed.get(f"output_cost_per_{k}") or 0 for k in ("token", "reasoning_token"))

@@ -40,7 +40,8 @@ def _file_digest(path: Path, size: int, changed: int) -> bytes:
 
 def digest(folder: str) -> str:
     root = Path(folder).expanduser().absolute()
-    files = sorted(path for pattern in _WANTED for path in root.glob(pattern) if path.is_file())
+    patterns = [*_WANTED, "adapter_model.safetensors"]
+    files = sorted(path for pattern in patterns for path in root.glob(pattern) if path.is_file())
     parts = (_file_digest(path, path.stat().st_size, path.stat().st_mtime_ns) for path in files)
     return hashlib.sha256(b"".join(parts)).hexdigest()[:12]
 

@@ -1,0 +1,150 @@
+"""Calls between two event loops, in both directions, over any link that carries bytes.
+
+Messages are pickled, as Dask's own are. They pass only between the user's own processes, and none
+is ever stored.
+"""
+
+import asyncio
+import pickle
+import threading
+import traceback
+from contextlib import suppress
+from itertools import count
+from queue import SimpleQueue
+from typing import Any, Protocol
+
+import cloudpickle
+
+from agora.errors import AgoraError, PluginError
+
+_CALL, _RESULT, _ERROR, _CANCEL = range(4)
+
+
+class LostError(Exception):
+    """The other end has gone."""
+
+
+class Link(Protocol):
+    """Both block, and raise `EOFError` or `OSError` once the other end has gone."""
+
+    def send(self, parcels: list[bytes]) -> None:
+        """An empty list says that no more will come."""
+
+    def receive(self) -> list[bytes]: ...
+
+
+class Peer:
+    def __init__(self, link: Link, service: object) -> None:
+        """The other end may call `service`'s coroutine methods."""
+        self._link, self._service = link, service
+        self._loop = asyncio.get_running_loop()
+        self.gone = asyncio.Event()
+        self._numbers = count()
+        self._waiting: dict[int, asyncio.Future[Any]] = {}
+        self._serving: dict[int, asyncio.Task[None]] = {}
+        self._batch: list[tuple[int, int, Any]] = []
+        self._parcels: SimpleQueue[bytes] = SimpleQueue()
+        self._writer = threading.Thread(target=self._write, daemon=True)
+        self._writer.start()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    async def call(self, method: str, *arguments: Any) -> Any:
+        if self.gone.is_set():
+            raise LostError
+        result = self._waiting[number := next(self._numbers)] = self._loop.create_future()
+        self._post(_CALL, number, (method, arguments))
+        try:
+            return await result
+        finally:
+            if self._waiting.pop(number, None):
+                self._post(_CANCEL, number, None)
+
+    async def close(self) -> None:
+        self._lose()
+        await asyncio.gather(*self._serving.values(), return_exceptions=True)
+        await asyncio.to_thread(self._writer.join, 2)
+
+    def _post(self, kind: int, number: int, content: Any) -> None:
+        if not self._batch:
+            self._loop.call_soon(self._flush)
+        self._batch.append((kind, number, content))
+
+    def _flush(self) -> None:
+        batch, self._batch = self._batch, []
+        try:
+            self._parcels.put(pickle.dumps(batch))
+        except Exception:  # or the other end would wait for ever
+            self._lose()
+            raise
+
+    def _write(self) -> None:
+        with suppress(EOFError, OSError):
+            while parcel := self._parcels.get():
+                parcels = [parcel]
+                while parcel and not self._parcels.empty():
+                    parcels.append(parcel := self._parcels.get())
+                self._link.send(list(filter(None, parcels)))
+                if not parcel:
+                    break
+            self._link.send([])
+
+    def _read(self) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            try:
+                with suppress(EOFError, OSError):
+                    while parcels := self._link.receive():
+                        self._loop.call_soon_threadsafe(self._take, parcels)
+            finally:
+                self._loop.call_soon_threadsafe(self._lose)
+
+    def _take(self, parcels: list[bytes]) -> None:
+        for parcel in [] if self.gone.is_set() else parcels:
+            for kind, number, content in pickle.loads(parcel):
+                if kind == _CALL:
+                    self._serving[number] = self._loop.create_task(self._serve(number, *content))
+                elif kind == _CANCEL:
+                    if task := self._serving.get(number):
+                        task.cancel()
+                elif (result := self._waiting.pop(number, None)) and not result.done():
+                    if kind == _RESULT:
+                        result.set_result(content)
+                    else:
+                        result.set_exception(_unpacked(*content))
+
+    async def _serve(self, number: int, method: str, arguments: tuple[Any, ...]) -> None:
+        try:
+            self._post(_RESULT, number, await getattr(self._service, method)(*arguments))
+        except Exception as error:
+            self._post(_ERROR, number, _packed(error))
+        finally:
+            del self._serving[number]
+
+    def _lose(self) -> None:
+        self.gone.set()
+        self._parcels.put(b"")
+        waiting, self._waiting = self._waiting, {}
+        for result in waiting.values():
+            if not result.done():
+                result.set_exception(LostError())
+        for task in self._serving.values():
+            task.cancel()
+
+
+def _packed(error: Exception) -> tuple[bytes, str]:
+    """A plugin's own fault keeps its traceback, even where the error itself cannot travel."""
+    expected = isinstance(error, AgoraError | TimeoutError)
+    story = "" if expected else "".join(traceback.format_exception(error))
+    try:
+        return cloudpickle.dumps(error), story
+    except Exception:
+        return b"", story or str(error)
+
+
+def _unpacked(packed: bytes, story: str) -> Exception:
+    try:
+        error: Exception = pickle.loads(packed)
+    except Exception:
+        return PluginError(f"A plugin failed on a worker:\n{story}")
+    if story:
+        error.add_note(f"In the other process:\n{story}")
+    return error

@@ -1,0 +1,34 @@
+"""Copies files between a run folder and a worker's scratch folder: they share no file system."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from agora.results.files import replacing
+from agora.workers.peer import Peer
+
+_CHUNK = 4_000_000
+
+
+class Shelf:
+    """Offers a folder's files to the other end."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def names(self, paths: Iterable[Path]) -> list[str]:
+        return [self.name(path) for path in paths if path.exists()]
+
+    async def read(self, name: str, offset: int) -> bytes:
+        with (self.root / name).open("rb") as file:
+            file.seek(offset)
+            return file.read(_CHUNK)
+
+
+async def copy(peer: Peer, name: str, path: Path) -> None:
+    """Fetch a file from the other end's shelf, whole or not at all."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        while file.write(await peer.call("read", name, file.tell())) == _CHUNK:
+            pass

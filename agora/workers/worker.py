@@ -1,0 +1,162 @@
+"""What a worker does: compute the runs and carry the calls that it is sent."""
+
+import asyncio
+import pickle
+import shutil
+from contextlib import nullcontext
+from functools import cache, partial
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+import cloudpickle
+
+from agora.core.messages import Request
+from agora.core.settings import plugins_in
+from agora.engine.eager import together
+from agora.errors import PluginError, ProviderError
+from agora.llm.asker import Asker, Draw
+from agora.llm.courier import Courier, Delivery
+from agora.llm.options import Options
+from agora.llm.pool import Pool, Source
+from agora.llm.recording import Record, Recording
+from agora.llm.templates import Templates
+from agora.llm.window import MOST_HOSTED, sockets
+from agora.protocols import Provider, Question
+from agora.results.folder import Folder
+from agora.results.manifest import Outcome
+from agora.study.scenario import Scenario
+from agora.workers.background import run_to_end
+from agora.workers.job import Job, perform
+from agora.workers.peer import Link, Peer
+from agora.workers.shipping import Shelf, copy
+
+_REPORT_EVERY = 0.5
+
+
+class Briefing(NamedTuple):
+    #: Each variant's scenario by its id, pickled so that a plugin defined in a notebook travels.
+    scenarios: bytes
+    versions: dict[str, str]
+    options: Options
+    #: Whether runs wait on models. If not, they take turns, so that one is in memory at a time.
+    waits: bool
+
+
+class Worker(Shelf):
+    def __init__(self, link: Link, scratch: Path) -> None:
+        super().__init__(scratch)
+        self.peer = Peer(link, self)
+        self._folder = Folder(scratch)
+        self._inputs: dict[str, asyncio.Task[None]] = {}
+        self._couriers: dict[bytes, Courier] = {}
+        self._steps: dict[Job, int] = {}
+        self.packed = cache(lambda source: cloudpickle.dumps(source.provider))
+
+    async def brief(self, briefing: Briefing) -> None:
+        for package, wanted in briefing.versions.items():
+            found = next((one.version for one in metadata.distributions(name=package)), "none")
+            if found != wanted:
+                raise PluginError(
+                    f"A worker's version of {package} is {found}, and this process's is {wanted}. "
+                    "Results could differ, so give both the same environment."
+                )
+        try:
+            self._scenarios: dict[str, Scenario] = pickle.loads(briefing.scenarios)
+        except Exception as error:
+            raise PluginError(
+                f"A worker cannot load the study's plugins ({error!r}). Install them there too."
+            ) from error
+        # This pool only counts: every reply that is not in a run's recording is asked for.
+        self._pool = Pool(briefing.options, self._folder.ledger, use_cache=False)
+        self._turn = nullcontext() if briefing.waits else asyncio.Lock()
+        if briefing.waits:
+            sockets(MOST_HOSTED)
+            for plugin in plugins_in(self._scenarios):
+                if isinstance(plugin, Provider):
+                    plugin.warm_up()
+
+    async def run(
+        self, job: Job, inputs: list[str], recordings: list[str]
+    ) -> tuple[Outcome, list[str]]:
+        """The outcome, and the names of the files that there are to fetch."""
+        for name in set(inputs) - self._inputs.keys():
+            self._inputs[name] = asyncio.create_task(copy(self.peer, name, self.root / name))
+        await together(copy(self.peer, name, self.root / name) for name in recordings)
+        await asyncio.shield(asyncio.gather(*map(self._inputs.__getitem__, inputs)))
+        scenario, path = self._scenarios[job.variant], self._folder.run(job.variant, job.seed)
+        asker = _Relay(self, job, self._pool, scenario, Recording(path))
+        try:
+            async with self._turn:
+                advanced = partial(self._steps.__setitem__, job)
+                outcome = await perform(job, scenario, self._folder, asker, advanced)
+        finally:
+            self._steps.pop(job, None)
+        made = [*path.glob("*.parquet"), *self._folder.starts.files(job.inputs, job.seed)]
+        return outcome, self.names(made)
+
+    async def forget(self, job: Job) -> None:
+        shutil.rmtree(self._folder.run(job.variant, job.seed))
+
+    async def progress(self) -> tuple[dict[Job, int], int]:
+        """After a moment: each run's step, and the recorded replies used since the last time."""
+        await asyncio.sleep(_REPORT_EVERY)
+        hits, self._pool.tally.hits = self._pool.tally.hits, 0
+        return dict(self._steps), hits
+
+    async def send(self, packed: bytes, endpoint: str, request: Request, timeouts: int) -> Delivery:
+        if packed not in self._couriers:
+            provider: Provider = pickle.loads(packed)
+            try:
+                provider.ready()
+            except ProviderError as error:
+                raise ProviderError(f"On a worker: {error}") from None
+            if provider.endpoint() != endpoint:  # its replies would be cached as the other's
+                raise ProviderError(
+                    f"A worker would ask '{provider.endpoint()}', and this process '{endpoint}'. "
+                    "Start the workers with the same environment variables."
+                )
+            self._couriers[packed] = Courier(provider, self._pool.options.deadline)
+        return await self._couriers[packed].send(request, timeouts)
+
+    async def close(self) -> None:
+        await self.peer.close()
+        for courier in self._couriers.values():
+            await courier.provider.close()
+
+
+class _Relay(Asker):
+    def __init__(
+        self, worker: Worker, job: Job, pool: Pool, scenario: Scenario, recording: Recording
+    ) -> None:
+        super().__init__(pool, scenario.provider, Templates(scenario.templates), recording)
+        self._worker, self._job = worker, job
+
+    async def fetch(
+        self,
+        source: Source,
+        question: Question,
+        key: str,
+        prompt: str,
+        draw: Draw,
+        attempt: int,
+        step: int,
+    ) -> Record:
+        what = question._replace(provider=None, example=""), key, prompt, draw, attempt, step
+        worker = self._worker
+        record: Record = await worker.peer.call("fetch", self._job, worker.packed(source), what)
+        return record
+
+
+def serve(link: Link, scratch: Path) -> None:
+    """Work until the other end has gone."""
+
+    async def work() -> None:
+        worker = Worker(link, scratch)
+        await worker.peer.gone.wait()
+        await worker.close()
+
+    try:
+        run_to_end(work())
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
