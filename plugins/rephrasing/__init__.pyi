@@ -13,5 +13,13 @@ from .pairs import Pairs as Pairs
 from .pairs import read_pairs as read_pairs
 from .regressing import Regression as Regression
 from .regressing import regress as regress
+from .restoring.evaluation import Evaluation as Evaluation
+from .restoring.evaluation import evaluate as evaluate
+from .restoring.exporting import export as export
+from .restoring.exporting import training_set as training_set
+from .restoring.provider import DeRephraser as DeRephraser
+from .restoring.restoration import Restored as Restored
+from .restoring.restoration import restore as restore
+from .restoring.training import train as train
 from .vader import Vader as Vader
 from .vader import polarity as polarity

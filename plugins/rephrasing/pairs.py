@@ -15,8 +15,13 @@ from .refusals import like_refusals
 SIDES = ("original", "rephrased")
 #: The share of the originals that is held out.
 HELD_OUT = 0.2
+MAX_GROUPS = 200
 #: Why a row is left out.
 EMPTY, REFUSED, UNANSWERED, UNSCORED = "empty original", "refused", "no rephrasing", "no score"
+
+
+def label(prompt: str, model: str) -> str:
+    return ", ".join(filter(None, (prompt, model)))
 
 
 class Group(NamedTuple):
@@ -28,7 +33,7 @@ class Group(NamedTuple):
 
     @property
     def label(self) -> str:
-        return ", ".join(filter(None, (self.prompt, self.model)))
+        return label(self.prompt, self.model)
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,11 @@ class Pairs:
 
     def groups(self) -> list[Group]:
         found = self.table.groupby(["prompt", "model"], sort=False).indices
+        if len(found) > MAX_GROUPS:
+            raise InputError(
+                f"The columns 'prompt' and 'model' divide {self.name} into {len(found):,} groups, "
+                f"and the limit is {MAX_GROUPS}. Put short names in them, or give --pool."
+            )
         ordered = sorted(found.items(), key=lambda item: item[1][0])
         return [Group(prompt, model, rows) for (prompt, model), rows in ordered]
 
@@ -52,6 +62,8 @@ class Pairs:
         return np.random.default_rng(seed).permutation(count)[self.origin] < round(share * count)
 
     def without(self, rows: Bools, reason: str) -> "Pairs":
+        if not rows.any():
+            return self
         gone = pandas.concat([self.left_out, self.table[rows].assign(left_out=reason)])
         if rows.all():
             raise InputError(f"{self.name} has no usable pair. {_account(gone)}")
@@ -84,7 +96,7 @@ def trimmed(texts: Frame) -> Frame:
     return texts.fillna("").astype("str").str.strip()
 
 
-def _origins(originals: Frame) -> Ints:
+def origins(originals: Frame) -> Ints:
     """Texts that differ only in case or spacing are one. The order of the rows plays no part."""
     rows, texts = pandas.factorize(originals)
     keys = [text.replace(" ", "").casefold() for text in texts.tolist()]
@@ -99,11 +111,12 @@ def read_pairs(
     needs: Sequence[str] = (),
     numbers: Sequence[str] = (),
     drop_refusals: bool = False,
+    pool: bool = False,
 ) -> Pairs:
     """The pairs in a file or a data frame. `needs` and `numbers` are as in `agora.read_table`.
 
     A row whose `status` is "refused" is left out. One that only reads like a refusal is named in
-    `notes()`, and left out with `drop_refusals`.
+    `notes()`, and left out with `drop_refusals`. With `pool`, all rows are of one group.
     """
     name = name_of(source)
     if original.casefold() == rephrased.casefold():
@@ -114,7 +127,7 @@ def read_pairs(
     table = table.assign(original=trimmed(table[original]), rephrased=trimmed(table[rephrased]))
     for title in "prompt", "model":
         found = column(table, title)
-        table[title] = trimmed(table.pop(found).astype("str")) if found else ""
+        table[title] = trimmed(table.pop(found).astype("str")) if found and not pool else ""
 
     refused = like_refusals(table) if drop_refusals else np.zeros(len(table), bool)
     if status := column(table, "status"):
@@ -128,4 +141,4 @@ def read_pairs(
     gone = table[bad].assign(left_out=reasons[bad])
     if bad.all():
         raise InputError(f"{name} has no usable pair. {_account(gone)}")
-    return Pairs(name, table[~bad], gone, _origins(table["original"][~bad]))
+    return Pairs(name, table[~bad], gone, origins(table["original"][~bad]))

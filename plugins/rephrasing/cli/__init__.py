@@ -2,7 +2,7 @@
 
 from typer import Typer
 
-from . import analysis, generate
+from . import analysis, generate, restoring
 
 app = Typer(
     help="What rephrasing by a model does to sentiment, and how to undo it.",
@@ -15,3 +15,7 @@ app.command()(analysis.compare)
 app.command()(analysis.regress)
 app.command()(analysis.correct)
 app.command()(analysis.apply)
+app.command()(restoring.train)
+app.command()(restoring.export)
+app.command()(restoring.restore)
+app.command()(restoring.evaluate)

@@ -1,0 +1,121 @@
+"""`apply`: a saved corrector on new texts, of which some or all are rephrasings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas
+
+from agora import InputError, stats
+
+from ...stance.tables import Frame, Out, Source, column, load, name_of
+from ..folders import replaceable
+from ..measuring import Measurer
+from ..pairs import origins, trimmed
+from ..shifts import per_original
+from .corrector import Corrector, Method
+from .detector import Reading
+
+_ADDED = ("rephrased_evidence", "rephrased_probability")
+
+
+@dataclass(frozen=True)
+class Corrected:
+    #: The share of rephrasings. Its value is None where the pairs cannot speak for these texts.
+    share: stats.Estimate
+    #: For each measure, the mean as observed and as corrected, with their intervals.
+    summary: Frame
+    #: The corpus, with each text's scores, corrected scores and chance of being a rephrasing.
+    texts: Frame
+    #: What was read and left out, and then any warnings.
+    notes: list[str]
+
+    def verdict(self) -> str:
+        value, low, high, _ = self.share
+        if value is None:
+            return "The share of rephrasings is withheld, and the intervals allow for any share."
+        return f"Rephrased: {value:.1%} of the texts (95% interval {low:.1%} to {high:.1%})."
+
+
+def apply(
+    corrector: Corrector | str | Path,
+    corpus: Source,
+    out: Out = None,
+    *,
+    text: str = "text",
+    all_rephrased: bool = False,
+    method: Method = "linear",
+    anyway: bool = False,
+    scorer: Any = "vader",
+    topic: str | None = None,
+    **options: Any,
+) -> Corrected:
+    """Estimate which texts were rephrased, unless `all_rephrased`, and correct their scores.
+
+    `method` corrects single texts; the corrected mean does not depend on it. With `anyway`, a
+    corpus that is unlike the pairs gets an estimate too.
+    """
+    if out is not None:
+        replaceable(out, "apply")
+    fitted = corrector if isinstance(corrector, Corrector) else Corrector.load(corrector)
+    measurer, name = Measurer(scorer, topic, options), name_of(corpus)
+    if (measurer.label, list(measurer.measures)) != (fitted.scorer, fitted.measures):
+        raise InputError(
+            f"The corrector is for {fitted.scorer[:200]!r}, and not for {measurer.label}. Give the "
+            "--scorer, --topic and --provider that `correct` was given."
+        )
+    fitted.predict(np.zeros((1, len(fitted.measures))), method)  # refuses an unknown method
+    table = load(corpus, [text])
+    titles = [f"{one}_{kind}" for kind in ("observed", "corrected") for one in fitted.measures]
+    if taken := column(table, *titles, *_ADDED):
+        raise InputError(f"{name} has a column '{taken}' already. Rename it.")
+
+    texts = trimmed(table[text])
+    scores = measurer.texts(texts.tolist())
+    there = np.isfinite(scores).all(axis=1)
+    if not there.any() or (origin := origins(texts[there])).max() < 1:
+        raise InputError(f"Column '{text}' of {name} needs at least two different texts.")
+    scores, reading = scores[there], None
+    if not all_rephrased:
+        rows, distinct = pandas.factorize(texts[there])
+        reading = Reading(*np.array(fitted.detector.read(distinct.tolist()))[:, rows])
+    mixture = fitted.calibration.estimate(scores, origin, reading, anyway)
+
+    nothing = np.full(len(scores), np.nan)
+    chance = nothing if mixture.probability is None else mixture.probability
+    corrected = scores + chance[:, None] * (fitted.predict(scores, method) - scores)
+    added = np.full((len(table), len(titles) + len(_ADDED)), np.nan)
+    evidence = nothing if reading is None else reading.evidence
+    added[there] = np.column_stack([scores, corrected, evidence, chance]).round(6)
+
+    notes = [f"{there.sum():,} texts.", *table.attrs.get("notes", ())]
+    for why, count in ("empty", (texts == "").sum()), ("no score", (~there & (texts != "")).sum()):
+        notes[0] += f" Left out, {why}: {count:,}." if count else ""
+    if mixture.doubt:
+        notes.append(
+            f"{mixture.doubt} It takes {np.mean(evidence > 0):.0%} of them for rephrasings. Make "
+            "pairs from texts of this kind that people wrote, or give --anyway."
+        )
+    observed = map(stats.mean, per_original(scores, origin).T)
+    summary = pandas.DataFrame(
+        [
+            (*a[:3], *b[:3], *mixture.share[:3])
+            for a, b in zip(observed, mixture.means, strict=True)
+        ],
+        columns=[
+            f"{a}{b}" for a in ("observed", "corrected", "share") for b in ("", "_low", "_high")
+        ],
+        dtype=float,
+    ).assign(texts=len(scores))
+    summary.insert(0, "measure", fitted.measures)
+    table = table.assign(**dict(zip([*titles, *_ADDED], added.T, strict=True)))
+    found = Corrected(mixture.share, summary, table, notes)
+    if out is not None:
+        from ..pages import corpus as page
+        from ..pages import publish
+
+        tables = {"summary": summary, "texts": table}
+        title = f"Scores before rephrasing: {name}"
+        publish(out, "apply", title, measurer, notes, tables, page.blocks(found, method))
+    return found

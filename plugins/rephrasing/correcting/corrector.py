@@ -1,0 +1,112 @@
+"""All that `correct` fits, as one JSON file."""
+
+from pathlib import Path
+from typing import Literal, Self, get_args
+
+import numpy as np
+from pydantic import ValidationError, model_validator
+
+from agora import Floats, InputError, Ints, suggest
+
+from ..measuring import Measurer, Scored, lowest
+from .detector import Detector
+from .mixture import Calibration
+from .plain import Plain, Vector
+from .predictors import Forest, Linear, Network, Quantiles
+
+Method = Literal["none", "constant", "linear", "network", "forest", "distribution"]
+METHODS: tuple[Method, ...] = get_args(Method)
+FILE = "corrector.json"
+MAX_BYTES = 100_000_000
+# The detector learns from at most this many pairs.
+_DETECTOR_PAIRS = 5000
+
+
+class Corrector(Plain):
+    format: Literal[1] = 1
+    #: In words. A file never chooses which scorer runs.
+    scorer: str
+    measures: list[str]
+    shift: Vector
+    linear: Linear
+    network: Network
+    calibration: Calibration
+    quantiles: Quantiles
+    forest: Forest
+    detector: Detector
+
+    @model_validator(mode="after")
+    def _fits_its_measures(self) -> Self:
+        x = np.zeros((2, len(self.measures)))
+        parts = [self.shift, self.linear.intercept, self.network.output.intercept]
+        parts += [self.forest.value[0], self.calibration.slope, self.calibration.correlation]
+        if set(map(len, parts)) != {len(self.measures)}:
+            raise ValueError("its parts are for different measures")
+        # Parts of the wrong shape raise a ValueError here, and not in the middle of a corpus.
+        for method in METHODS:
+            self.predict(x, method)
+        self.calibration.estimate(x, np.arange(2), self.detector.read(["a", "b"]))
+        return self
+
+    @classmethod
+    def fit(cls, scored: Scored, rows: Ints, measurer: Measurer, seed: int) -> Self:
+        y, x, origin = scored.original[rows], scored.rephrased[rows], scored.pairs.origin[rows]
+        linear = Linear.fit(x, y)
+        few = _spread_over_originals(origin, seed)
+        texts = scored.pairs.table.iloc[rows[few]]
+        detector, *readings = Detector.fit(
+            texts["original"].tolist(), texts["rephrased"].tolist(), origin[few]
+        )
+        return cls(
+            scorer=measurer.label,
+            measures=list(measurer.measures),
+            shift=(x - y).mean(axis=0),
+            linear=linear,
+            network=Network.fit(x, y, seed),
+            forest=Forest.fit(x, y, seed),
+            quantiles=Quantiles.fit(linear.predict(x), y),
+            detector=detector,
+            calibration=Calibration.fit(y, x, origin, readings[0], readings[1], origin[few]),
+        )
+
+    def predict(self, scores: Floats, method: Method = "linear") -> Floats:
+        """The original scores of rephrasings that have these scores."""
+        match method:
+            case "none":
+                return scores
+            case "constant":
+                return scores - self.shift
+            case "distribution":
+                return self.quantiles.restore(self.linear.predict(scores))
+            case "linear" | "network" | "forest":
+                predicted = getattr(self, method).predict(scores)
+                return np.asarray(predicted.clip(list(map(lowest, self.measures)), 1))
+        raise InputError(f"There is no method '{method}'. {suggest(method, METHODS)}")
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """From the folder that `correct` wrote, or from its file."""
+        path = Path(path).expanduser()
+        path = path / FILE if path.is_dir() else path
+        cure = "Make one with `agora rephrase correct PAIRS --out DIR`."
+        if not path.is_file():
+            raise InputError(f"There is no corrector at {path}. {cure}")
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise InputError(f"{path} is past the limit of {MAX_BYTES:,} bytes. {cure}")
+            return cls.model_validate_json(path.read_bytes())
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            fault = ": ".join([*map(str, first["loc"][:2]), first["msg"]])[:200]
+            raise InputError(f"{path} is not a whole corrector ({fault!r}). {cure}") from None
+
+
+def _spread_over_originals(origin: Ints, seed: int) -> Ints:
+    """The rows for the detector: one of each original before a second of any."""
+    import pandas
+
+    shuffled = pandas.Series(origin).sample(frac=1, random_state=np.random.default_rng(seed))
+    nth = shuffled.groupby(shuffled).cumcount().sort_values(kind="stable")
+    return np.sort(nth.index[:_DETECTOR_PAIRS].to_numpy())

@@ -1,0 +1,93 @@
+"""Tells rephrasings from people's texts by their character n-grams."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from pydantic import model_validator
+from scipy import sparse
+
+from agora import Floats, Ints
+
+from .ngrams import BITS, ngrams
+from .plain import Plain, Vector
+
+_FOLDS = 10
+_AT_ONCE = 500
+
+
+class Reading(NamedTuple):
+    """What the detector makes of each of some texts."""
+
+    #: The log of how much likelier the text is as a rephrasing than as a person's.
+    evidence: Floats
+    #: How rare its n-grams were in the pairs, on average.
+    novelty: Floats
+
+
+def _rarity(counts: Floats, texts: int) -> Floats:
+    return np.asarray(np.log((texts + 1) / (counts + 1)))
+
+
+def _average(rows: Any, values: Floats) -> Floats:
+    """Over each text's n-grams."""
+    return np.asarray(rows @ values / np.sqrt(np.diff(rows.indptr)))
+
+
+def _batches(texts: Sequence[str]) -> Any:
+    return (ngrams(texts[at : at + _AT_ONCE]) for at in range(0, len(texts), _AT_ONCE))
+
+
+class Detector(Plain):
+    weights: Vector
+    bias: float
+    rarity: Vector
+
+    @model_validator(mode="after")
+    def _has_every_bucket(self) -> Self:
+        if {len(self.weights), len(self.rarity)} != {2**BITS}:
+            raise ValueError(f"it should have {2**BITS:,} weights")
+        return self
+
+    @classmethod
+    def fit(
+        cls, human: Sequence[str], rephrased: Sequence[str], origin: Ints
+    ) -> tuple[Self, Reading, Reading]:
+        """Also gives each side's readings, by models that saw no text of the same original.
+
+        The detector is the mean of those models, so what they do on unseen texts holds for it.
+        """
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.svm import LinearSVC
+
+        rows = sparse.vstack(list(_batches([*human, *rephrased])), format="csr")
+        label = np.repeat([0, 1], len(origin))
+        fold = np.tile(np.unique(origin, return_inverse=True)[1] % _FOLDS, 2)
+        counts = np.bincount(rows.indices, minlength=2**BITS)
+        margin, novelty = np.zeros((2, len(label)))
+        weights, rarity = np.zeros((2, 2**BITS))
+        bias = 0.0
+        for test in (fold == number for number in range(_FOLDS)):
+            unseen = rows[test]
+            model = LinearSVC(dual=True, tol=0.01, random_state=0).fit(rows[~test], label[~test])
+            rare = _rarity(counts - np.bincount(unseen.indices, minlength=2**BITS), (~test).sum())
+            margin[test], novelty[test] = model.decision_function(unseen), _average(unseen, rare)
+            weights += model.coef_[0] / _FOLDS
+            bias += model.intercept_[0] / _FOLDS
+            rarity += rare / _FOLDS
+        # Platt's scaling. The sides are equally many, so its log odds are a likelihood ratio.
+        size = margin.std() or 1.0
+        platt = LogisticRegression().fit(margin[:, None] / size, label)
+        slope, offset = platt.coef_[0, 0] / size, platt.intercept_[0]
+        detector = cls(
+            weights=(slope * weights).round(5), bias=slope * bias + offset, rarity=rarity.round(4)
+        )
+        first, second = np.split(np.array([slope * margin + offset, novelty]), 2, axis=1)
+        return detector, Reading(*first), Reading(*second)
+
+    def read(self, texts: Sequence[str]) -> Reading:
+        parts = [
+            (rows @ self.weights + self.bias, _average(rows, self.rarity))
+            for rows in _batches(texts)
+        ]
+        return Reading(*np.hstack(parts))

@@ -1,0 +1,144 @@
+"""`correct`: fit the predictors and the detector, and test them on held-out pairs (table 3)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas
+
+from agora import InputError, suggest
+
+from ...stance.tables import Frame, Out, Source
+from ..folders import replaceable
+from ..measuring import Measurer
+from ..pairs import Pairs, read_pairs
+from .corrector import FILE, Corrector
+from .evaluation import detection, residuals
+
+MIN_ORIGINALS = 30
+
+
+@dataclass(frozen=True)
+class Correction:
+    #: Fitted on the training part of the first split.
+    corrector: Corrector
+    #: A row for each split, measure and method.
+    summary: Frame
+    #: A row for each split: the detector's accuracy, hits and false alarms.
+    detection: Frame
+    #: A row for each held-out mix: its true share, and what was estimated.
+    mixes: Frame
+    #: What was read and left out, and then any warnings.
+    notes: list[str]
+
+    def averages(self) -> Frame:
+        """Over the splits, for each measure and method. `spread` is a ratio of variances."""
+        figures = ["residual", "squared_error", "variance_predicted", "variance_original"]
+        means = self.summary.groupby(["measure", "method"], sort=False)[figures].mean()
+        spread = means.pop("variance_predicted") / means.pop("variance_original")
+        return means.assign(spread=spread).reset_index()
+
+    @property
+    def share_error(self) -> float:
+        """The mean absolute error of the estimated share, where one was given."""
+        return float((self.mixes["estimate"] - self.mixes["share"]).abs().mean())
+
+    def verdict(self) -> str:
+        rates, mixes = self.detection.mean(), self.mixes.dropna(subset="estimate")
+        said = (
+            f"The detector finds {rates['hits']:.1%} of held-out rephrasings, and takes "
+            f"{rates['false_alarms']:.1%} of people's texts for one."
+        )
+        if withheld := len(self.mixes) - len(mixes):
+            said += (
+                f" It withholds the share of {withheld:,} of {len(self.mixes):,} held-out mixes."
+            )
+        if len(mixes):
+            covered = mixes["share"].between(mixes["low"], mixes["high"]).mean()
+            said += (
+                f" In mixes with 10% to 90% rephrased, the estimated share is off by "
+                f"{100 * self.share_error:.1f} points on average, and {covered:.0%} of its "
+                "intervals hold the true one."
+            )
+        return said
+
+
+def correct(
+    pairs: Source,
+    out: Out = None,
+    *,
+    splits: int = 1,
+    seed: int = 0,
+    prompt: str | None = None,
+    model: str | None = None,
+    original: str = "original",
+    rephrased: str = "rephrased",
+    drop_refusals: bool = False,
+    scorer: Any = "vader",
+    topic: str | None = None,
+    **options: Any,
+) -> Correction:
+    """Fit on 80% of the originals and test on the rest, for the seeds from `seed` on.
+
+    `prompt` and `model` keep only the pairs of that name. The options are `agora.score`'s.
+    """
+    if out is not None:
+        replaceable(out, "correct")
+    if splits < 1 or seed < 0:
+        raise InputError("--splits must be at least 1, and --seed at least 0.")
+    measurer = Measurer(scorer, topic, options)
+    read = read_pairs(pairs, original=original, rephrased=rephrased, drop_refusals=drop_refusals)
+    read = _only(_only(read, "prompt", prompt), "model", model)
+    scored = measurer.pairs(_enough(read))
+    _enough(scored.pairs)
+
+    parts, correctors = [], []
+    for split in range(seed, seed + splits):
+        held = scored.pairs.held_out(split)
+        corrector = Corrector.fit(scored, np.flatnonzero(~held), measurer, split)
+        correctors = correctors or [corrector]
+        test = np.flatnonzero(held)
+        parts.append(
+            [residuals(corrector, scored, test), *detection(corrector, scored, test, split)]
+        )
+        for table in parts[-1]:
+            table.insert(0, "seed", split)
+    summary, rates, mixes = (
+        pandas.concat(one, ignore_index=True) for one in zip(*parts, strict=True)
+    )
+    notes = [scored.pairs.account(), *scored.pairs.notes()]
+    if (kinds := len(scored.pairs.table.value_counts(["prompt", "model"]))) > 1:
+        notes[0] += f" They are of {kinds:,} prompts or models, taken together."
+    found = Correction(correctors[0], summary, rates, mixes, notes)
+    if out is not None:
+        from ..pages import correction, publish
+
+        test = np.flatnonzero(scored.pairs.held_out(seed))
+        publish(
+            out,
+            "correct",
+            f"Predicting the original scores: {read.name}",
+            measurer,
+            notes,
+            {"summary": summary, "detection": rates, "mixes": mixes},
+            correction.blocks(found, scored.original[test], scored.rephrased[test]),
+            {FILE: found.corrector.model_dump_json()},
+        )
+    return found
+
+
+def _only(pairs: Pairs, column: str, name: str | None) -> Pairs:
+    if name is None:
+        return pairs
+    if name not in (names := set(pairs.table[column])):
+        raise InputError(f"{pairs.name} has no {column} '{name}'. {suggest(name, names - {''})}")
+    return pairs.without((pairs.table[column] != name).to_numpy(), f"another {column}")
+
+
+def _enough(pairs: Pairs) -> Pairs:
+    if pairs.origin.max() + 1 < MIN_ORIGINALS:
+        raise InputError(
+            f"{pairs.name} has {pairs.account()} It takes {MIN_ORIGINALS} originals to fit and "
+            "test a correction, and a good one takes hundreds."
+        )
+    return pairs

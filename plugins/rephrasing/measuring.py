@@ -1,0 +1,86 @@
+"""What puts numbers on texts: VADER's three scores, or the one score of any other scorer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas
+
+import agora
+from agora import Floats, InputError, Scorer
+
+from .. import stance
+from .pairs import SIDES, UNSCORED, Pairs
+from .vader import MEASURES, Vader, polarity
+
+# These rate a stance, and would otherwise rate it on a study's default topic.
+_OF_STANCE = {"entailment", "judge", "nli", "regressor", "trained"}
+
+
+class Scored(NamedTuple):
+    pairs: Pairs
+    #: A row for each pair, and a column for each measure.
+    original: Floats
+    rephrased: Floats
+
+
+@dataclass(frozen=True)
+class Measurer:
+    scorer: Any = "vader"
+    topic: str | None = None
+    #: Those of `agora.score`.
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.is_vader:
+            if self.options.get("provider"):
+                raise InputError("VADER asks no model. To use --provider, add --scorer judge.")
+            if given := {key: value for key, value in self.options.items() if value}:
+                agora.score([], scorer="vader", **given)  # so that a misspelt keyword is refused
+        elif not self.topic and (self.name.partition(":")[0] in _OF_STANCE or "/" in self.name):
+            raise InputError(f"The scorer {self.name} rates a stance. Give its claim with --topic.")
+
+    @property
+    def is_vader(self) -> bool:
+        return self.scorer == "vader" or type(self.scorer) is Vader
+
+    @property
+    def name(self) -> str:
+        if isinstance(self.scorer, Scorer):
+            return type(self.scorer).__name__.lower()
+        return str(self.scorer.get("type") if isinstance(self.scorer, Mapping) else self.scorer)
+
+    @property
+    def label(self) -> str:
+        if self.is_vader:
+            return "VADER"
+        model = self.options.get("provider")
+        by = f" with {model}" if isinstance(model, str) else ""
+        return f"the scorer {self.name}{by}" + (f" on '{self.topic}'" if self.topic else "")
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return MEASURES if self.is_vader else ("score",)
+
+    def texts(self, texts: Sequence[str]) -> Floats:
+        """A row for each text, with NaN where it is empty or got no readable score."""
+        if self.is_vader:
+            return polarity(texts)
+        if not self.topic:
+            return agora.score(texts, scorer=self.scorer, **self.options)[:, None]
+        table = pandas.DataFrame({"text": texts})
+        scored = stance.score(table, claim=self.topic, scorer=self.scorer, **self.options)
+        return np.asarray(scored[["score"]], float)
+
+    def pairs(self, pairs: Pairs) -> Scored:
+        """Scores each text once, however many rows hold it."""
+        rows, texts = pandas.factorize(pandas.concat([pairs.table[side] for side in SIDES]))
+        original, rephrased = np.split(self.texts(texts.tolist())[rows], 2)
+        bad = np.isnan(original + rephrased).any(axis=1)
+        return Scored(pairs.without(bad, UNSCORED), original[~bad], rephrased[~bad])
+
+
+def lowest(measure: str) -> float:
+    """Every measure's highest value is 1."""
+    return 0.0 if measure in ("negative", "positive") else -1.0
