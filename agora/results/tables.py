@@ -25,21 +25,27 @@ _PAIRED = pa.schema(
 
 def write_tables(results: Results, study: Study) -> None:
     folder, complete = results.folder, results.complete
-    summary = folder.table("summary", complete=complete)
-    write_csv(summary, [*results.keys, *results.measures], results.summary_rows())
+    # A table gets passed on without its folder, so it carries its caveats itself.
+    notes = {one.id: "; ".join(caveat.brief for caveat in one.caveats) for one in study.variants}
+    last = ["caveat"] * any(notes.values())
+    ends = [[notes[run.variant.id]] * len(last) for run in results.runs]
+    summary = ([*row, *end] for row, end in zip(results.summary_rows(), ends, strict=True))
+    header = [*results.keys, *results.measures, *last]
+    write_csv(folder.table("summary", complete=complete), header, summary)
 
     tables = [run.table("metrics") for run in results.runs]
     names = list(dict.fromkeys(["step", *(name for one in tables for name in one.column_names)]))
     rows = (
         row
-        for run, table in zip(results.runs, map(pa.Table.to_pydict, tables), strict=True)
+        for run, table, end in zip(results.runs, map(pa.Table.to_pydict, tables), ends, strict=True)
         for row in zip(
             *map(repeat, results.key_of(run)),
             *(table.get(name, repeat(None)) for name in names),
+            *map(repeat, end),
             strict=False,
         )
     )
-    write_csv(folder.table("metrics", complete=complete), [*results.keys, *names], rows)
+    write_csv(folder.table("metrics", complete=complete), [*results.keys, *names, *last], rows)
 
     paired = [dict(zip(_PAIRED.names, row, strict=True)) for row in _paired(results, study)]
     write_parquet(folder.path / "paired.parquet", pa.Table.from_pylist(paired, _PAIRED))

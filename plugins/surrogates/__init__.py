@@ -1,0 +1,5 @@
+"""A model's response, learned from a few thousand calls, as a numeric updater."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,113 @@
+"""`agora surrogate`. The commands parse and print; the functions of the same names work."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer, echo
+
+import agora
+
+from .. import surrogates
+
+app = Typer(
+    help="Learn a model's response from a few thousand calls, and run studies on that.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+)
+
+
+def _option(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, show_default=False)
+
+
+File = Annotated[Path, Argument(metavar="FILE", help="What `fit` wrote.")]
+
+
+def _plain(text: str) -> str:
+    """Files travel between strangers, and a terminal obeys control characters."""
+    return "".join(one if one.isprintable() else "?" for one in text)
+
+
+def _print(table: "agora.Table") -> None:
+    rows = [[_plain(str(cell)) for cell in row] for row in (table.header, *table.rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    echo(f"\n{table.caption}")
+    for label, *cells in rows:
+        echo("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+
+
+def _describe(fitted: "surrogates.Fitted") -> None:
+    from .wording import errors
+
+    echo(_plain(f"A surrogate of {', '.join(fitted.served)} on {fitted.setting.topic!r}."))
+    echo(f"It learned from {fitted.ratings:,} ratings among {fitted.calls:,} replies.")
+    _print(errors(fitted.held_out, "Held-out error of one update"))
+    if not all(one.everywhere for one in fitted.samplers().values()):
+        echo("\nThe replies left some inputs out, and it will refuse those.")
+
+
+@app.command()
+@agora.with_call_options
+def fit(
+    source: Annotated[
+        str, Argument(metavar="STUDY|RUN", help="A study whose model to probe, or a recorded run.")
+    ] = "manipulation",
+    out: Annotated[Path, Option(metavar="FILE", help="Where to write it.")] = Path(
+        "surrogate.json"
+    ),
+    provider: Annotated[str | None, _option("NAME", "The model to probe.")] = None,
+    topic: Annotated[str | None, _option("TEXT", "What the agents discuss.")] = None,
+    only: Annotated[
+        list[str] | None, _option("CONDITION", "Go by this condition or variant. Repeatable.")
+    ] = None,
+    calls: Annotated[int | None, _option("N", "The probe's size: 6,000 times --posts.")] = None,
+    posts: Annotated[
+        int | None, _option("N", "The most posts read at once, up to 3. By default the study's.")
+    ] = None,
+    folder: Annotated[
+        Path | None, _option("DIR", "The probe's run folder. The same command resumes there.")
+    ] = None,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Give the probe's cost, and ask no model.")
+    ] = False,
+    **options: Any,
+) -> None:
+    """Fit a surrogate to a designed probe of a study's model, or to a recording."""
+    from .fitting import is_recording
+
+    design: dict[str, Any] = {"provider": provider, "topic": topic, "calls": calls, "posts": posts}
+    design |= {"only": only or (), "set": options.pop("set")}
+    if estimate and is_recording(source):
+        echo("A fit to a recording asks no model.")
+    elif estimate:
+        probe = surrogates.probe_study(source, **design)
+        agora.print_estimate(agora.estimate(probe, out=folder, **options))
+    else:
+        _describe(surrogates.fit(source, out, folder=folder, **design, **options))
+        echo(f"\nUse it with: agora run STUDY --surrogate {shlex.quote(str(out))}")
+
+
+@app.command()
+def show(file: File) -> None:
+    """Say what a surrogate was fitted for, and its held-out error."""
+    _describe(surrogates.read(file))
+
+
+@app.command()
+def validate(
+    file: File,
+    run: Annotated[str, Argument(metavar="RUN", help="A real run's folder or packed file.")],
+    out: Annotated[Path | None, _option("DIR", "The folder for the surrogate's run.")] = None,
+    workers: Annotated[int | None, _option("N", "Processes; all cores, where that pays.")] = None,
+) -> None:
+    """Run a real study again by the surrogate, and compare trajectories and effects."""
+    from . import wording
+
+    found = surrogates.validate(file, run, out=out, workers=workers)
+    for table in wording.tables(found):
+        _print(table)
+    if found.in_sample:
+        echo(f"\n{wording.IN_SAMPLE}")
+    echo(f"\nReport: {found.path / 'report.html'}")

@@ -1,0 +1,103 @@
+"""A surrogate's file: plain JSON that says what it was fitted for, and how well."""
+
+import json
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from agora import Caveat, InputError, Settings, disk_errors, replacing
+
+from .response import Response, Sampler
+from .setting import Setting
+
+MAX_BYTES = 20_000_000
+
+
+class Error(Settings):
+    """A surrogate against real replies to inboxes of one size. Opinions go from -1 to 1."""
+
+    posts: int
+    replies: int = Field(ge=1)
+    #: The root mean square of its mean answer minus the reply.
+    rmse: float = Field(ge=0)
+    #: The spread of its own draws: what `rmse` would be if it were exactly right.
+    noise: float = Field(ge=0)
+    #: The `rmse` of saying that nobody moves.
+    unmoved: float = Field(ge=0)
+    #: The mean of its mean answer minus the reply.
+    bias: float
+    #: The share of replies within its central 80%.
+    coverage: float = Field(ge=0, le=1)
+
+
+class Fitted(Settings):
+    format: Literal["agora-surrogate-1"] = "agora-surrogate-1"
+    setting: Setting
+    #: The models that really answered, and where.
+    served: list[str] = Field(min_length=1)
+    #: The model's replies behind it, posts included, and the ratings among them that it learned.
+    calls: int = Field(ge=0)
+    ratings: int = Field(ge=0)
+    #: A digest of each run that it learned from.
+    runs: list[str] = Field(repr=False)
+    #: For each size of inbox, as are the responses.
+    held_out: list[Error] = Field(min_length=1)
+    responses: list[Response] = Field(repr=False)
+
+    @model_validator(mode="after")
+    def _has_every_error(self) -> Self:
+        if [one.posts for one in self.held_out] != [one.posts for one in self.responses]:
+            raise ValueError("each response needs its held-out error")
+        return self
+
+    def samplers(self) -> dict[int, Sampler]:
+        """By the size of the inbox."""
+        return {one.posts: Sampler(one) for one in self.responses}
+
+    def caveat(self) -> Caveat:
+        count = sum(one.replies for one in self.held_out)
+        rmse, noise, unmoved = (
+            (sum(getattr(one, key) ** 2 * one.replies for one in self.held_out) / count) ** 0.5
+            for key in ("rmse", "noise", "unmoved")
+        )
+        # The file may be a stranger's, and a terminal obeys control characters.
+        served = "".join(c if c.isprintable() else "?" for c in ", ".join(self.served)[:300])
+        return Caveat(
+            brief=f"surrogate with held-out RMSE {rmse:.3f}",
+            text=(
+                f"Opinions are drawn from a surrogate of {served}, not asked of the model. Its "
+                f"held-out error is {rmse:.3f} (RMSE of one update on -1..1, over {count:,} "
+                f"replies), beside {noise:.3f} from noise alone and {unmoved:.3f} for no change."
+            ),
+        )
+
+    def save(self, path: Path) -> None:
+        # A key a line, so that the head of the file can be read by eye.
+        data = self.model_dump(mode="json")
+        lines = (
+            f'"{key}": {json.dumps(value, separators=(",", ":"))}' for key, value in data.items()
+        )
+        with disk_errors(), replacing(path) as draft:
+            draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8", newline="\n")
+
+
+def read(file: str | Path) -> Fitted:
+    """Open a file that `fit` wrote."""
+    path = Path(file).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. `agora surrogate fit` writes one.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path.name} is over the limit of {MAX_BYTES:,} bytes for a surrogate.")
+    try:
+        with disk_errors():
+            return Fitted.model_validate(json.loads(path.read_bytes()))
+    except (ValueError, RecursionError) as error:
+        cause = "it is not JSON"
+        if isinstance(error, ValidationError):
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"]))
+            cause = f"{where}: {first['msg'].removeprefix('Value error, ')}".lstrip(": ")[:200]
+        raise InputError(
+            f"{path.name} was not written by `agora surrogate fit`, or is damaged ({cause!r})."
+        ) from error

@@ -1,0 +1,112 @@
+"""From replies to a `Response`, and its error on replies that it has not seen."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from agora import Floats, Random
+
+from . import smoothing
+from .fitted import Error
+from .replies import Replies
+from .response import FEWEST_MOVERS, STILL, UNIT, Grid, Response, Sampler, nodes_of, to_unit
+
+#: By the number of posts: nodes along an opinion and along stubbornness, and the same for cells.
+_SIZES = {1: (51, 11, 11, 5), 2: (17, 6, 7, 3), 3: (9, 5, 5, 3)}
+_LEVELS = 32
+_NEIGHBOURS = 8 * _LEVELS
+#: A cell is seen if this many replies lie within a cell's width of its centre.
+_WITNESSES = 3
+#: How far beyond the replies it answers, as a share of each input's scale.
+_MARGIN = 0.05
+_HELD_OUT = 0.2
+_DRAWS = 200
+
+
+def learn(replies: Replies) -> Response:
+    inputs, posts = replies.inputs, len(replies.inputs) - 2
+    fine, fine_firm, coarse, coarse_firm = _SIZES[posts]
+    nodes, cells = (fine, fine_firm, *[fine] * posts), (coarse, coarse_firm, *[coarse] * posts)
+    at_nodes, unit = nodes_of(nodes), to_unit(inputs)
+
+    move = replies.opinions - inputs[0]
+    moved = np.abs(move) > STILL
+    stay, drift = smoothing.predict(smoothing.fit(inputs, 1.0 - moved, move * moved), at_nodes)
+    stay = np.clip(stay, 0, 1)
+    spread, residuals = np.zeros(len(stay)), np.zeros((np.prod(cells), _LEVELS))
+    if moved.any():
+        stays, drifts = Grid(nodes).between(np.array([stay, drift]), unit[:, moved])
+        missed = move[moved] - drifts / np.maximum(1 - stays, FEWEST_MOVERS)
+        sizes = smoothing.predict(smoothing.fit(inputs[:, moved], np.abs(missed)), at_nodes)
+        least = np.abs(missed).mean() / 5 + 1 / UNIT
+        spread = np.clip(sizes[0], least, 2)
+        scaled = missed / Grid(nodes).between(spread[None], unit[:, moved])[0]
+        residuals = _residuals(unit[:, moved], scaled, cells)
+        own = residuals[Grid(cells).nearest(to_unit(at_nodes))]
+        drift = _allowing_for_the_ends(at_nodes[0], stay, drift, spread[:, None] * own)
+
+    widths = np.array(cells) - 1
+    near = KDTree(unit.T * widths).query(
+        to_unit(nodes_of(cells)).T * widths, [_WITNESSES], p=np.inf
+    )
+    margin = _MARGIN * np.array([2, 1, *[2] * posts])
+    return Response(
+        nodes=nodes,
+        stay=_whole(stay),
+        drift=_whole(drift),
+        spread=_whole(spread),
+        cells=cells,
+        residuals=_whole(residuals),
+        seen=tuple((near[0][:, 0] <= 1).tolist()),
+        low=tuple((inputs.min(axis=1) - margin).round(4).tolist()),
+        high=tuple((inputs.max(axis=1) + margin).round(4).tolist()),
+    )
+
+
+def _whole(values: Floats) -> tuple[int, ...]:
+    return tuple(np.rint(np.clip(values, -100, 100) * UNIT).astype(int).ravel().tolist())
+
+
+def _residuals(unit: Floats, scaled: Floats, cells: tuple[int, ...]) -> Floats:
+    """For each cell, the means of equally likely slices of its nearest residuals, centred."""
+    count = min(_NEIGHBOURS, len(scaled))
+    nearest = KDTree(unit.T).query(to_unit(nodes_of(cells)).T, range(1, count + 1))[1]
+    ordered = np.sort(scaled[nearest], axis=1)[:, np.arange(_NEIGHBOURS) * count // _NEIGHBOURS]
+    slices = ordered.reshape(len(ordered), _LEVELS, -1).mean(axis=2)
+    centred: Floats = slices - slices.mean(axis=1, keepdims=True)
+    return centred
+
+
+def _allowing_for_the_ends(prior: Floats, stay: Floats, wanted: Floats, noise: Floats) -> Floats:
+    """The drift that gives the wanted mean move, although draws are cut off at -1 and 1."""
+    moving, drift = np.maximum(1 - stay, FEWEST_MOVERS), wanted
+    wanted = np.clip(wanted, moving * (-1 - prior), moving * (1 - prior))
+    for _ in range(8):
+        mean = np.clip((prior + drift / moving)[:, None] + noise, -1, 1).mean(axis=1)
+        drift = drift + wanted - moving * (mean - prior)
+    return drift
+
+
+def held_out_error(replies: Replies) -> Error:
+    """Of a fit to four fifths of the posts, on the readers of the rest."""
+    _, post = np.unique(replies.posts, return_inverse=True)
+    rank = Random("held out").shuffled(np.arange(post.max() + 1)).argsort()
+    held = rank[post] < _HELD_OUT * len(rank)
+    return error_of(learn(replies.where(~held)), replies.where(held))
+
+
+def error_of(response: Response, replies: Replies) -> Error:
+    coins = (np.arange(_DRAWS)[:, None] + 0.5) / _DRAWS
+    draws, real = Sampler(response).draw(replies.inputs, coins), replies.opinions
+    missed = draws.mean(axis=0) - real
+    # Where a reply ties with some of the draws, its rank is anywhere among them.
+    below, up_to = (draws < real - STILL).mean(axis=0), (draws <= real + STILL).mean(axis=0)
+    rank = below + coins * (up_to - below)
+    return Error(
+        posts=response.posts,
+        replies=len(real),
+        rmse=round(float(np.sqrt(np.mean(missed**2))), 5),
+        noise=round(float(np.sqrt(draws.var(axis=0).mean())), 5),
+        unmoved=round(float(np.sqrt(np.mean((replies.inputs[0] - real) ** 2))), 5),
+        bias=round(float(missed.mean()), 5),
+        coverage=round(float(np.mean(np.abs(rank - 0.5) <= 0.4)), 5),
+    )

@@ -1,0 +1,68 @@
+"""All that shapes a model's response besides the numbers: what a surrogate is fitted for."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from pydantic import JsonValue
+
+from agora import Agent, Scenario, Settings, StudyError, written
+
+
+def writes(agent: Agent) -> bool:
+    return type(agent).post is not Agent.post
+
+
+def acting_on_text(scenario: Scenario) -> list[str]:
+    return [key for key in scenario.text_readers if key.startswith("interventions.")]
+
+
+class Setting(Settings):
+    topic: str
+    #: The provider's identity: the model asked, and its decoding settings.
+    model: dict[str, JsonValue]
+    agent: dict[str, JsonValue]
+    updater: dict[str, JsonValue]
+    #: The text of each template that the replies came from.
+    prompts: dict[str, str]
+
+    @classmethod
+    def of(cls, scenario: Scenario, templates: Iterable[str]) -> Self:
+        if scenario.provider is None:
+            raise StudyError("A surrogate is fitted to a model. Name one with --provider.")
+        if type(scenario.agent).start is not Agent.start:
+            raise StudyError(
+                f"The agent '{written(scenario.agent)['type']}' has a state of its own beyond "
+                "opinion and stubbornness, and a surrogate cannot carry that."
+            )
+        return cls(
+            topic=scenario.topic,
+            model=written(scenario.provider.identity()),
+            agent=written(scenario.agent),
+            updater=written(scenario.updater),
+            prompts={name: scenario.wording(name) for name in sorted(templates)},
+        )
+
+    def differences(self, scenario: Scenario) -> Iterator[str]:
+        """What it was fitted for and the scenario lacks, each to follow "fitted for"."""
+        if scenario.topic.split() != self.topic.split():
+            yield f"the topic {self.topic!r}, not {scenario.topic!r}"
+        if scenario.provider:
+            yield from _unlike("model", self.model, written(scenario.provider.identity()))
+        if "updater" in scenario.text_readers:
+            yield from _unlike("updater", self.updater, written(scenario.updater))
+        yield from self.other_writer(scenario.agent)
+        for name, text in self.prompts.items():
+            if scenario.wording(name).strip() != text.strip():
+                yield f"another wording of the prompt {name!r}"
+
+    def other_writer(self, agent: Agent) -> Iterator[str]:
+        if writes(agent):
+            yield from _unlike("agent", self.agent, written(agent))
+
+
+def _unlike(part: str, fitted: dict[str, Any], given: dict[str, Any]) -> Iterator[str]:
+    name = "model" if part == "model" else "type"
+    for key in dict.fromkeys([name, *fitted, *given]):
+        if fitted.get(key) != given.get(key):
+            what = f"the {part}" if key == name else f"the {part}'s {key}"
+            yield f"{what} {fitted.get(key)!r}, not {given.get(key)!r}"

@@ -1,0 +1,65 @@
+"""A surrogate's errors as tables, for the terminal and the report alike."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from agora import Table
+
+from .fitted import Error
+
+if TYPE_CHECKING:
+    from .validation import Validation
+
+IN_SAMPLE = (
+    "The surrogate was fitted to some of these very runs, so these figures flatter it. Validate "
+    "on other runs, or fit to a probe."
+)
+
+
+def _shown(value: float, form: str = ".3f") -> str:
+    return "–" if value != value else format(value, form)
+
+
+def errors(found: Sequence[Error], caption: str) -> Table:
+    header = "posts read", "replies", "RMSE", "noise alone", "no change", "bias", "in central 80%"
+    rows = [
+        [
+            *(str(one.posts), f"{one.replies:,}"),
+            *map(_shown, (one.rmse, one.noise, one.unmoved)),
+            *(f"{one.bias:+.4f}", f"{one.coverage:.0%}"),
+        ]
+        for one in found
+    ]
+    return Table(header, rows, f"{caption} (opinions go from -1 to 1)")
+
+
+def tables(found: "Validation") -> Iterator[Table]:
+    yield errors(found.fitted.held_out, "Held-out error of one update, when it was fitted")
+    yield errors(found.updates, "Error of one update in the real runs")
+    gaps = found.trajectories.groupby("metric", sort=False)
+    yield Table(
+        ("metric", "RMSE", "by chance", "largest gap"),
+        [
+            [
+                metric,
+                *(_shown((some[key] ** 2).mean() ** 0.5) for key in ("rmse", "chance")),
+                _shown(some["worst"].max()),
+            ]
+            for metric, some in gaps
+        ],
+        f"Trajectories: the gap between the means of {len(found.mimic.seeds)} seed(s)",
+    )
+    if len(found.summary):
+        yield Table(
+            ("metric", "largest", "worst error", "95% margin", "Spearman", "differ"),
+            [
+                [
+                    *(row.metric, _shown(row.largest)),
+                    *(_shown(row.worst, ".0%"), _shown(row.margin, ".0%")),
+                    _shown(row.spearman, ".2f"),
+                    "–" if row.margin != row.margin else f"{row.differ} of {row.effects}",
+                ]
+                for row in found.summary.itertuples()
+            ],
+            "Effects against the baseline; errors are shares of the largest real effect",
+        )
