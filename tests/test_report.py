@@ -39,7 +39,7 @@ class Page(HTMLParser):
 
     def __init__(self, folder):
         super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
+        self.tags, self.links, self.text, self.scripts = set(), [], "", []
         self.feed((folder / "report.html").read_text(encoding="utf-8"))
         images = [link.partition("base64,")[2] for link in self.links if "base64," in link]
         self.figures = [base64.b64decode(image) for image in images]
@@ -50,7 +50,10 @@ class Page(HTMLParser):
         self.links += [value for name, value in attributes if name in ("src", "href")]
 
     def handle_data(self, data):
-        self.text += f" {data}"
+        if self.cdata_elem == "script":
+            self.scripts.append(data)
+        else:
+            self.text += f" {data}"
 
 
 def run(out="out", **study):
@@ -170,7 +173,7 @@ def test_users_and_models_text_stays_text(serve, capsys):
     conditions = {"baseline": None, HOSTILE: ATTACK}
     results = run(name=HOSTILE, conditions=conditions, provider="deepseek", steps=4, seeds=1)
     page = Page(results.path)
-    assert "script" not in page.tags and "x" not in page.links
+    assert not any("alert(" in script for script in page.scripts) and "x" not in page.links
     assert HOSTILE in page.text and "<img src=x>" in page.text
     assert '<script>alert("x")</script> $\\frac{$' in page.drawn
     assert rows(results, "comparisons")[0]["condition"] == f"'{HOSTILE}"

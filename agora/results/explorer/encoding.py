@@ -24,4 +24,6 @@ def thousandths(values: Array) -> Ints:
 
 def gaps(values: Array) -> Ints:
     """Each value less the one before it: small numbers, which compress well."""
-    return np.ascontiguousarray(np.diff(values, axis=0, prepend=0), np.int64)
+    found = np.array(values, np.int64, order="C")
+    found[1:] -= values[:-1]
+    return found

@@ -102,7 +102,8 @@ class Extract:
         known = np.concatenate((self._followed, np.setdiff1d(named, self._followed)))
         number = np.full(self.ties.size, -1)
         number[known] = np.arange(len(known))
-        agents, ties = self._agents.take(known), self._ties_at(steps)
+        agents = self._agents.take(known)
+        ties = self._ties_at(steps if self.drawn else np.zeros_like(steps))
         asked = number[np.unique(self._updates["agent"].to_numpy())]
 
         last = self._last_places
@@ -147,13 +148,13 @@ class Extract:
         """The ties that come or go at each frame. A drawn run starts from its network's."""
         flips, before, seen = [], self.ties.codes if self.drawn else NOBODY, None
         for one in ties:
-            codes = before
-            if one is not seen:
-                authors, readers = number[one.authors], number[one.readers]
-                wanted = (authors >= 0) & (readers >= 0) & (readers < len(self._followed))
-                codes = authors[wanted] * known + readers[wanted]
-            changed = NOBODY if codes is before else np.setxor1d(before, codes, assume_unique=True)
-            flips.append(gaps(changed))
+            if one is seen:
+                flips.append(NOBODY)
+                continue
+            authors, readers = number[one.authors], number[one.readers]
+            wanted = (authors >= 0) & (readers >= 0) & (readers < len(self._followed))
+            codes = authors[wanted] * known + readers[wanted]
+            flips.append(gaps(np.setxor1d(before, codes, assume_unique=True)))
             before, seen = codes, one
         return flips
 

@@ -56,8 +56,19 @@ function replyOf({ reply, unreadable }) {
   return [note, ...(parts.length ? parts : [element("div", { dir: "auto" }, reply ?? "")])];
 }
 
+function aboutMoves(run, agent, updates, moves) {
+  if (run.asked.has(agent) && run.cut) return `The page holds ${whole(updates)} of its updates.`;
+  if (run.asked.has(agent)) return `A model made ${counted(updates, "update")}; ${whole(moves)} moved it.`;
+  if (agent >= run.followed) return "It is not among the dots, so its opinions are not in the page.";
+  if (!moves) return "Its opinion did not change between stored steps.";
+  return (
+    "It follows a numeric rule, which leaves no record of what it read. These are its changes " +
+    "between stored steps."
+  );
+}
+
 function listMoves(run, agent, go) {
-  const all = agent === undefined ? [] : movesOf(run, agent);
+  const all = movesOf(run, agent);
   const size = (move) => Math.abs(move.opinion - move.prior);
   const order = part("order").value;
   const moves = order === "all" ? all : all.filter(size);
@@ -65,13 +76,8 @@ function listMoves(run, agent, go) {
   const asked = run.asked.has(agent);
   part("reply").hidden = !asked;
   part("read").textContent = asked ? "what it read" : "what its sources posted";
-  const count = all.filter(size).length;
-  part("moves-note").textContent = asked
-    ? `The model was asked ${counted(all.length, "time")}, and moved it ${counted(count, "time")}.`
-    : count
-      ? "It follows a numeric rule, which leaves no record of what it read. These are its changes " +
-        "between stored steps."
-      : "Its opinion did not change between stored steps.";
+  part("moves-note").textContent = aboutMoves(run, agent, all.length, all.filter(size).length);
+  part("order").parentElement.parentElement.hidden = !all.length;
   const cells = (move) => [
     stepLink(go, move.step, move.from),
     signed(move.prior),

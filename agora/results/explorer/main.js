@@ -10,9 +10,12 @@ class Explorer {
   go = {
     agent: (id) => {
       this.pick(id);
-      part("agent").focus();
+      part("heading").focus();
     },
-    step: (step) => this.seek(Math.min(lastUpTo(this.steps, step - 1) + 1, this.steps.length - 1)),
+    step: (step) => {
+      this.seek(Math.min(lastUpTo(this.steps, step - 1) + 1, this.steps.length - 1));
+      part("network-0").focus();
+    },
   };
 
   async start() {
@@ -61,7 +64,10 @@ class Explorer {
     offer(part("seed"), variant.runs.map(({ seed }) => [seed, seed]), part("seed").value);
     const entry = ({ runs }) => runs.find(({ seed }) => seed === part("seed").value);
     const others = this.variants.filter((one) => one !== variant && entry(one));
-    const wanted = (changed === "variant" && variant.baseline) || part("other").value;
+    // A study without a baseline opens with the far end of its grid, on the same network.
+    const alike = others.findLast((one) => entry(one).network === entry(variant).network);
+    const before = this.runs.length ? part("other").value : alike?.id;
+    const wanted = (changed === "variant" && variant.baseline) || before;
     offer(part("other"), [["", "nothing"], ...others.map(({ id, label }) => [id, label])], wanted);
     const both = [variant, ...others.filter(({ id }) => id === part("other").value)];
     return both.map((one) => ({ label: one.label, entry: entry(one) }));

@@ -1,5 +1,7 @@
 // What moved each agent, and which posts and authors get the credit.
 
+const ORDINARY = "user";
+
 /** A move is shared among the posts that lay in its direction, by how far they lay. */
 function shares({ prior, opinion, posts }) {
   const way = Math.sign(opinion - prior);
@@ -65,9 +67,8 @@ function rankings(run) {
 /** Every step at which an agent's opinion is known, and that opinion. */
 function curveOf(run, agent) {
   const known = new Map(run.updates[agent].map(({ step, opinion }) => [step, opinion]));
+  if (run.updates[agent].length && !run.cut) known.set(0, run.updates[agent][0].prior);
   if (agent < run.followed) run.steps.forEach((step, n) => known.set(step, run.opinions[n][agent]));
   const x = [...known.keys()].sort((a, b) => a - b);
   return { x, y: x.map((step) => known.get(step)) };
 }
-
-const ORDINARY = "user";

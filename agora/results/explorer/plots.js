@@ -47,8 +47,8 @@ class Curves {
       const settings = { ...columns("x", "y"), source, ...look };
       return stairs ? plot.step({ ...settings, mode: "after" }) : plot.line(settings);
     };
-    line(made.lines[1], DASHED);
     line(made.lines[0], { line_color: MAIN, line_width: 2 });
+    line(made.lines[1], DASHED);
     const mark = plot.vspan({ field: "x" }, { source: made.now, line_color: "#D55E00" });
     mark.level = "overlay"; // a layer of its own, so moving it redraws nothing else
     plot.below[0].ticker.min_interval = 1;

@@ -16,7 +16,7 @@ from agora.results.report.html import Applet, render
 from agora.results.results import Results, RunResult
 
 #: Users wait for the report, so each megabyte of room also allows only so much work.
-RUNS_A_MEGABYTE, ROWS_A_MEGABYTE = 25, 3_000_000
+RUNS_A_MEGABYTE, ROWS_A_MEGABYTE = 15, 2_000_000
 _HERE = Path(__file__).parent
 _SCRIPTS = ("dom", "run", "moves", "plots", "network", "lists", "main")
 
@@ -84,11 +84,15 @@ def explorer(results: Results, choice: Choice) -> Iterator[Block | Applet]:
 
 
 def _left_out(results: Results, contents: Contents, choice: Choice, fitted: bool) -> str:
-    cause = "as was asked" if fitted else f"to keep within its budget of {choice.megabytes:g} MB"
-    order = "" if fitted else " They were taken seed by seed, and not by their results."
+    cause = "as was asked"
+    if not fitted:
+        cause = (
+            f"which is what its budget of {choice.megabytes:g} MB allows in size and in time. They "
+            "were taken seed by seed, and not by their results"
+        )
     return (
-        f"The explorer holds {len(contents.runs):,} of the {len(results.runs):,} runs, {cause}."
-        f"{order} For others, run “agora report FOLDER” with --only CONDITION, --seed N or a "
+        f"The explorer holds {len(contents.runs):,} of the {len(results.runs):,} runs, {cause}. "
+        "For others, run “agora report FOLDER” with --only CONDITION, --seed N or a "
         "larger --explorer-mb. The rest of this report covers every run."
     )
 
@@ -100,18 +104,18 @@ def _index(results: Results, contents: Contents, first: RunResult) -> dict[str, 
         runs.setdefault(run.variant.id, []).append(
             {"seed": str(run.seed), "part": part, "network": network}
         )
-    several = len({one.condition for one in results.variants}) > 1
+    labels = wording.short_labels(results.variants)
     return {
         "first": first.variant.id,
         "palette": [to_hex(colour) for colour in style.OPINIONS(range(style.OPINIONS.N))],
         "variants": [
             {
                 "id": name,
-                "label": wording.label(one, named=several),
+                "label": label,
                 "baseline": one.baseline,
                 "runs": runs[name],
             }
-            for one in results.variants
+            for one, label in zip(results.variants, labels, strict=True)
             if (name := one.id) in runs
         ],
     }

@@ -2,5 +2,5 @@
 
 import lazy_loader
 
-# `agora.style` is looked up here.
-__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submodules=["style"])
+# `agora.style` and `agora.wording` are looked up here.
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submodules=["style", "wording"])

@@ -1,7 +1,7 @@
 """Numbers and labels as the report and the closing table write them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from math import floor, isclose, isfinite, log10
 from typing import Any
@@ -83,6 +83,21 @@ def label(variant: StoredVariant, *, named: bool = True) -> str:
     if not shown:
         return variant.condition
     return f"{variant.condition} ({shown})" if named else shown
+
+
+def short_labels(variants: Sequence[StoredVariant]) -> list[str]:
+    """Labels without the levels that never vary, or the name of a study's only condition."""
+    seen: dict[str, set[object]] = {}
+    for axis, at in (item for one in variants for item in one.axes.items()):
+        seen.setdefault(axis, set()).add(at)
+    named = len({one.condition for one in variants}) > 1
+    varying = (
+        {axis: at for axis, at in one.axes.items() if len(seen[axis]) > 1} for one in variants
+    )
+    return [
+        label(one.model_copy(update={"axes": axes}), named=named)
+        for one, axes in zip(variants, varying, strict=True)
+    ]
 
 
 def outline(variants: Iterable[StoredVariant]) -> Iterator[tuple[str, StoredVariant | None]]:
