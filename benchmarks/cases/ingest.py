@@ -1,24 +1,13 @@
-"""Keeping one subreddit of a synthetic dump, against a loop that parses every line.
+"""Keeping one subreddit of a synthetic dump, against a loop that parses every line."""
 
-The times are medians of three, taken in turn. Only Agora's includes its start-up.
-"""
-
-import argparse
 import csv
-import filecmp
 import hashlib
 import io
 import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
 
-import zstandard
-from common import verdict
+from benchmarks import case
 
 KEY = b"a key for the benchmark"
 FLAGS = "archived can_gild collapsed edited is_submitter locked no_follow send_replies stickied"
@@ -28,8 +17,10 @@ NULLS = (
 )
 
 
-def write_dump(path, size, share):
+def write_dump(path, size, share=0.02):
     """Lines with the fields of a 2019 dump; `share` of them are in r/politics."""
+    import zstandard
+
     chance = random.Random(0)
     words = ["".join(chance.choices("etaoinshrdlcumwfgypb", k=n % 7 + 2)) for n in range(9000)]
     words += ["politics", "&gt;", "café", '"subreddit":"politics"']
@@ -67,8 +58,13 @@ def write_dump(path, size, share):
 
 
 def plain_loop(dump, out):
+    import zstandard
+
     key = hashlib.blake2b(KEY).digest()
-    with zstandard.open(dump, "rb") as raw, out.open("w", newline="", encoding="utf-8") as file:
+    with (
+        zstandard.open(dump, "rb") as raw,
+        Path(out).open("w", newline="", encoding="utf-8") as file,
+    ):
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["author", "subreddit", "created_utc", "votes", "text"])
         for line in io.TextIOWrapper(io.BufferedReader(raw, 1 << 20), encoding="utf-8"):
@@ -81,46 +77,21 @@ def plain_loop(dump, out):
                 writer.writerow([f"u{author}", "politics", one["created_utc"], one["score"], text])
 
 
-def agora(dump, out, key):
-    """The whole command's seconds, processor seconds and peak megabytes."""
-    began = time.perf_counter()
-    command = ["stance", "ingest", dump, "--subreddit", "politics", "--key", key, "--out", out]
-    child = subprocess.Popen([sys.executable, "-m", "agora", *command], stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(child.pid, 0)
-    if status:
-        sys.exit("agora stance ingest failed")
-    return time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+@case
+def ingest(b):
+    """Keep 2% of a PushShift dump. Only Agora's time includes its start-up."""
+    size = b.size(1000, toy=2) * 1_000_000
+    (b.folder / "key").write_bytes(KEY)
 
+    def ours(dump):
+        wanted = "--subreddit", "politics", "--key", "key"
+        return b.cli("stance", "ingest", dump, *wanted, "--out", "ours.csv")
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=1000, help="unpacked")
-    parser.add_argument("--share", type=float, default=0.02, help="of comments in the subreddit")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        small, large, ours, theirs, key = (
-            Path(scratch, name) for name in ("small.zst", "large.zst", "a.csv", "b.csv", "key")
-        )
-        key.write_bytes(KEY)
-        write_dump(small, options.megabytes * 250_000, options.share)
-        write_dump(large, options.megabytes * 1_000_000, options.share)
-        *_, quarter = agora(small, ours, key)
-        mine, plain = [], []
-        for _ in range(3):
-            mine.append(agora(large, ours, key))
-            began, used = time.perf_counter(), time.process_time()
-            plain_loop(large, theirs)
-            plain.append((time.perf_counter() - began, time.process_time() - used))
-        (seconds, processor, whole), (loop, loop_processor) = sorted(mine)[1], sorted(plain)[1]
-        same = filecmp.cmp(ours, theirs, shallow=False)
-    fast, flat = loop / seconds >= 3, whole < 1.2 * quarter
-    print(f"json.loads on every line: {loop:.2f} s ({loop_processor:.2f} s of processor time)")
-    print(f"agora stance ingest: {seconds:.2f} s ({processor:.2f} s of processor time)")
-    print(f"{loop / seconds:.1f} times faster (target 3): {verdict(fast)}")
-    print(f"identical output: {verdict(same)}")
-    print(f"memory: {quarter:.0f} MB on a quarter, {whole:.0f} MB on the whole: {verdict(flat)}")
-    sys.exit(not (fast and same and flat))
-
-
-if __name__ == "__main__":
-    main()
+    b.python(write_dump, "part.zst", size // 4)
+    # Writing takes longer than all that is timed. Agora and the loop both unpack every copy anew.
+    (b.folder / "whole.zst").write_bytes((b.folder / "part.zst").read_bytes() * 4)
+    part, whole = ours("part.zst"), b.best(3, lambda _: ours("whole.zst"))
+    loop = b.best(3, lambda _: b.python(plain_loop, "whole.zst", "loop.csv"))
+    assert (b.folder / "ours.csv").read_bytes() == (b.folder / "loop.csv").read_bytes()
+    b.row(f"{size / 1e9:g} GB, one subreddit", whole, "json.loads on every line", loop, faster=3)
+    b.figure("Memory, over that for a quarter", whole.megabytes / part.megabytes, at_most=1.2)
