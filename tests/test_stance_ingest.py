@@ -120,6 +120,47 @@ def test_a_cut_off_dump_says_how_far_it_got_and_spares_the_old_output(name, subr
     assert Path("out.parquet").read_text() == "old"
 
 
+@pytest.mark.parametrize("checksum", [False, True])
+def test_no_cut_of_a_zst_file_passes_for_the_whole(checksum):
+    packer = zstandard.ZstdCompressor(write_checksum=checksum).compressobj()
+    flush = zstandard.COMPRESSOBJ_FLUSH_BLOCK  # so that a cut can leave whole lines only
+    packed = b"".join(packer.compress(lines([comment()])) + packer.flush(flush) for _ in range(2))
+    packed += packer.flush()
+    assert ingest(packed, "a.zst")[0].kept == 2
+    for size in range(1, len(packed)):
+        with pytest.raises(agora.InputError):
+            ingest(packed[:size], "a.zst")
+
+
+@pytest.mark.parametrize(("name", "save"), [("a", bytes), ("a.zst", zstandard.compress)])
+def test_lines_of_any_length_cross_blocks_whole(name, save):
+    chance = random.Random(0)
+    sizes = [chance.choice([30, 500, 70_000]) for _ in range(200)]
+    sizes[50:50] = [2_500_000, 1_100_000]
+    dump = [comment(f"{n:<{size}}", subreddit="aab"[n % 3]) for n, size in enumerate(sizes)]
+    counts, table = ingest(save(lines(dump)), name, subreddits="b")
+    assert table["text"].tolist() == [one["body"] for one in dump[2::3]]
+    assert counts.read == len(dump)
+
+
+def test_subreddits_as_they_are_typed(cli):
+    Path("dump").write_bytes(lines(comment(subreddit=name) for name in ("news", "guns", "cats")))
+    command = "stance", "ingest", "dump", Path("dump").resolve(), "--out", "c.csv", "--subreddit"
+    said = cli(*command, "https://www.reddit.com/r/News/, /r/guns+politcs")
+    assert pandas.read_csv("c.csv")["subreddit"].tolist() == ["news", "guns"]
+    assert said.stderr == "No comment of r/politcs was kept. Check its spelling.\n"
+    assert "is empty" in cli(*command, "", status=1).stderr
+
+
+@pytest.mark.parametrize("out", ["c.csv", "c.parquet"])
+def test_texts_reach_the_next_step_as_they_were(out):
+    texts = [start + LONG for start in ("=1+1 ", "'=", "@", " -", "a\r=b ", '"', "a\n\n# ")]
+    more = [f"\0{LONG}", f"&amp;#x200B;{LONG}&amp;nbsp;"]
+    Path("dump").write_bytes(lines(comment(text, author=None) for text in texts + more))
+    stance.ingest("dump", out, quiet=True)
+    assert stance.pick(out, keywords="long")["text"].tolist() == [*texts, LONG, f"{LONG} "]
+
+
 @pytest.mark.parametrize("bad", [b"\0\0", b"[]", b'{"body": 1}', b"[" * 9999, b'{"a": "\xe9"}'])
 def test_a_damaged_line_stops_the_reading_unless_it_may_be_skipped(bad):
     data = lines([comment()]) + bad + b"\n" + lines([comment()])
@@ -151,13 +192,18 @@ def test_a_wrong_file_gets_its_cause(data, name, cause):
 
 
 def test_names_cannot_be_read_or_guessed_from_the_output():
-    mentions = "u/annika, /u/bob_1 and reddit.com/user/annika, but not menu/items or a.edu/u/page"
+    mentions = (
+        r"u/annika, /u/bob_1, U/annika, _u/annika, \/u\/annika, r/u_annika, hi/u/bob_1, "
+        "[annika](https://reddit.com/user/annika/) and /message/compose/?to=bob_1&a=b, "
+        "but not menu/items or a user/developer"
+    )
     names = ["annika", "bob_1", "Annika", "[deleted]"]
-    data = lines(comment(mentions, author=name) for name in names)
+    data = lines(comment(mentions, author=name, subreddit="u_bob_1") for name in names)
     table = ingest(data)[1]
     first, second, third, deleted = table["author"]
     assert first == third != second and pandas.isna(deleted)
     assert table["text"][0] == mentions.replace("annika", "someone").replace("bob_1", "someone")
+    assert set(table["subreddit"]) == {f"u_{second}"}
     assert ingest(data)[1].equals(table)
     Path("key").write_text("another researcher's key")
     assert ingest(data, key="key")[1]["author"][0] != first

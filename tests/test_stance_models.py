@@ -72,11 +72,11 @@ def test_from_a_dump_to_a_finished_game(scorer, tmp_path, monkeypatch):
 
 
 def test_an_interrupted_training_ends_in_the_same_weights(labels, monkeypatch):
-    from agora_plugins.stance import descent
+    from agora_plugins.stance import regressor
 
     tiny = SMALL | {"examples": 48, "batch_size": 8, "vary": True}
     whole = stance.train(labels, "whole", **tiny) / "model.safetensors"
-    steps, loss = [], descent.loss
+    steps, loss = [], regressor.loss
 
     def counted(*arguments):
         steps.append(1)
@@ -84,15 +84,21 @@ def test_an_interrupted_training_ends_in_the_same_weights(labels, monkeypatch):
             raise KeyboardInterrupt
         return loss(*arguments)
 
-    monkeypatch.setattr(descent, "loss", counted)
+    monkeypatch.setattr(regressor, "loss", counted)
     with pytest.raises(KeyboardInterrupt):
         stance.train(labels, "parts", save_every=0, **tiny)
-    with pytest.raises(agora.ProviderError):
+    with pytest.raises(agora.InputError, match="not finished"):
         stance.evaluate(labels, scorer="parts")
     for _ in range(2):
         resumed = stance.train(labels, "parts", **tiny) / "model.safetensors"
     assert len(steps) == 6 + 1 and resumed.read_bytes() == whole.read_bytes()
-    assert {file.suffix for file in Path("parts").iterdir()} <= {".json", ".safetensors", ""}
+    assert Path("parts/losses.csv").read_text() == Path("whole/losses.csv").read_text()
+    assert {file.suffix for file in Path("parts").iterdir()} <= {
+        ".csv",
+        ".json",
+        ".safetensors",
+        "",
+    }
     with pytest.raises(agora.FolderError, match="other data or settings"):
         stance.train(labels, "parts", seed=1, **tiny)
 

@@ -120,10 +120,56 @@ def test_keywords_match_whole_words_and_each_author_keeps_their_best_comment():
         stance.pick("in.csv", keywords="zebra")
 
 
-@pytest.mark.parametrize(("scores", "kept"), [([1, 7], "gun two"), ([-0.5, 0.5], "gun one")])
+@pytest.mark.parametrize(
+    ("scores", "kept"), [([1, 7], "gun two"), ([-0.5, 0.5], "gun one"), ([-1, 1], "gun one")]
+)
 def test_reddits_score_ranks_an_authors_comments_but_a_stance_does_not(scores, kept):
     write("in.csv", author=["a", "a"], text=["gun one", "gun two"], score=scores)
     assert stance.pick("in.csv", keywords="gun")["text"].tolist() == [kept]
+
+
+@pytest.mark.parametrize("title", ["votes", "score"])
+@pytest.mark.parametrize("cell", ["1.234", "1,234", "many"])
+def test_votes_that_are_no_whole_numbers_are_refused(title, cell):
+    write("in.csv", author=["a", "a"], text=["gun one", "gun two"], **{title: ["5", cell]})
+    with pytest.raises(agora.InputError, match=cell):
+        stance.pick("in.csv", keywords="gun")
+
+
+def test_keywords_as_they_are_typed():
+    table = pandas.DataFrame({"text": ["a gun", "the NRA", "women’s rights", "tea"]})
+    assert len(stance.pick(table, keywords='"gun"; nra | women\'s rights')) == 3
+
+
+def test_a_folder_of_topics_is_neither_searched_as_if_whole_nor_overwritten():
+    write("found/by_topic.parquet", text=["a gun", "tea"], topic=[1, 2])
+    assert stance.pick("found", topic=[1, 2], keywords="gun")["text"].tolist() == ["a gun"]
+    with pytest.raises(agora.InputError, match="only the comments that fell in a topic"):
+        stance.pick("found", keywords="gun")
+    with pytest.raises(agora.InputError, match="its own input"):
+        stance.pick("found", "found/topics.csv", topic=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"provider": "deepseek"}, "--scorer judge"),
+        ({"scorer": "facebook/bart-large-mnli"}, "nli:OWNER/NAME"),
+        ({"scorer": "half"}, "not finished"),
+    ],
+)
+def test_a_scorer_that_is_named_amiss_gets_the_cure(options, cause):
+    Path("half").mkdir()
+    Path("half/training.json").write_text("{}")
+    with pytest.raises(agora.InputError, match=cause):
+        stance.score(pandas.DataFrame({"text": ["a"]}), claim="c", **options)
+
+
+def test_what_the_reader_passed_over_is_said(cli):
+    Path("in.csv").write_text("My comments,\nauthor,text\na,gun\n")
+    assert (
+        "Skipped" in cli("stance", "pick", "in.csv", "--keywords", "gun", "--out", "o.csv").stderr
+    )
 
 
 def test_each_text_is_embedded_once(tmp_path, monkeypatch):
@@ -211,6 +257,8 @@ def test_comparisons_recover_a_hidden_scale():
     labels = stance.best_worst(agora.write_table("sheet.csv", sheet), "labels.csv")
     assert stance.evaluate("labels.csv", scorer=Literal(), quiet=True).r > 0.9
     assert labels.attrs["reliability"] > 0.6
+    with pytest.raises(agora.InputError, match="may hold answers"):
+        stance.tuples("texts.csv", "sheet.csv", claim="c")
 
 
 @pytest.mark.parametrize(

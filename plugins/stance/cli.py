@@ -49,6 +49,12 @@ def _plain(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
+def _notes(table: Any) -> None:
+    """What the reader of a table passed over, such as other worksheets."""
+    for note in table.attrs.get("notes", ()):
+        echo(_plain(note), err=True)
+
+
 @app.command()
 def ingest(
     dumps: Annotated[list[Path], Argument(metavar="DUMP...", help=".zst or plain NDJSON.")],
@@ -70,6 +76,8 @@ def ingest(
     echo(f"Read {counts.read:,} comments and kept {counts.kept:,} in {out}.")
     for reason, count in counts.dropped.most_common():
         echo(f"{count:>13,}  {reason}")
+    for name in sorted(counts.absent):
+        echo(f"No comment of r/{name} was kept. Check its spelling.", err=True)
 
 
 @app.command()
@@ -117,7 +125,12 @@ def pick(
         text=text,
         embedder=stance.Embedder(**_given(model=model)),
     )
+    _notes(picked)
     echo(f"Wrote {len(picked):,} comments to {out}.")
+    if near:
+        echo("These are the furthest. If they are off the topic, raise --similarity.")
+        for row in picked.nsmallest(5, "similarity").to_dict("records"):
+            echo(f"{row['similarity']:>6.2f}  {_plain(row[text][:110])}")
 
 
 @app.command()
@@ -136,6 +149,7 @@ def score(
     """Add each text's stance on a claim, from -1 to 1."""
     options = _given(provider=provider, cache=cache, max_cost=max_cost, offline=offline)
     table = stance.score(file, out, claim=claim, scorer=scorer, text=text, column=column, **options)
+    _notes(table)
     scores = table[column]
     echo(f"Scored {scores.count():,} of {len(scores):,} texts in {out}; mean {scores.mean():.3f}.")
 
@@ -214,6 +228,7 @@ def evaluate(
     result = stance.evaluate(
         file, out, scorer=scorer, claim=claim, split=split, plot=plot, **options
     )
+    _notes(result.table)
     figures, claims = result.figures(), result.by_claim().to_dict("records")
     if as_json:
         echo(json.dumps({key: None if one != one else one for key, one in figures.items()}))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,8 @@ def tuples(
 ) -> Frame:
     """A sheet to fill in: rows of four texts, in which each text stands about `rounds` times."""
     check_out(out, texts)
+    if out is not None and Path(out).expanduser().exists():
+        raise InputError(f"{out} exists, and may hold answers. Choose another --out.")
     if not 1 <= rounds <= 1000:
         raise InputError("--rounds must be from 1 to 1,000.")
     table, rows = _claims(load(texts, ["text"]), claim, name_of(texts)), []
@@ -65,7 +68,8 @@ def _judgements(table: Frame, name: str) -> Iterator[Judgement]:
         if best == worst or not {best, worst} <= {*texts.values()}:
             raise InputError(
                 f"In row {number:,} of {name}, best and worst must be two different texts of that "
-                "row, each given by its number or in full."
+                f"row, each given by its number or in full, and not '{answers[0][:40]}' and "
+                f"'{answers[1][:40]}'."
             )
         yield Judgement(row["claim"], list(dict.fromkeys(texts.values())), best, worst)
 

@@ -12,8 +12,8 @@ import platformdirs
 
 from agora import Array, FolderError, ProviderError
 
-from .extras import require
-from .progress import progress
+from ..training.extras import require
+from ..training.progress import progress
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _AT_ONCE = 2048
@@ -30,7 +30,7 @@ class Embedder:
         import transformers
         from sentence_transformers import SentenceTransformer
 
-        from .regressor import fast_type
+        from ..training.hardware import fast_type
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

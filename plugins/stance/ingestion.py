@@ -11,29 +11,32 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import orjson
+import numpy as np
 import platformdirs
 import pyarrow as pa
-import pyarrow.json
 
 from agora import FolderError, InputError, write_table
 
+from ..training.progress import progress
 from .dumps import Dump, parse
-from .progress import progress
 from .tables import check_out
 
 # Reddit's `score` is called `votes`, since here a score is a stance.
 _SCHEMA = pa.schema(
     [
-        ("author", pa.string()),
-        ("subreddit", pa.string()),
+        ("author", pa.large_string()),
+        ("subreddit", pa.large_string()),
         ("created_utc", pa.int64()),
         ("votes", pa.int64()),
-        ("text", pa.string()),
+        ("text", pa.large_string()),
     ]
 )
 _GONE = {"[deleted]", "[removed]", "[ Removed by Reddit ]"}
-_MENTION = re.compile(r"(?:(?<![\w/])|(?<=[^\w]/)|(?<=^/)|(?<=reddit\.com/))(u|user)/[\w\\-]{3,}")
+# The dump's own escapes, and then what Reddit's editor puts in an empty paragraph.
+_ENTITIES = {"&gt;": ">", "&lt;": "<", "&amp;": "&", "&#x200B;": "", "&nbsp;": " "}
+# u/name, a link to a profile or to a new message, and a profile's own subreddit.
+_MENTION = re.compile(r"(?i)((?<![^\W_])(?:u\\?/|r/u\\?_)|/user/|/compose/?\?to=)[\w\\-]{3,}")
+_LINKED_NAME = re.compile(r"(?i)\[([\w-]{3,})\](?=\([^()\s]{0,60}/u(?:ser)?/\1\b)")
 _ROWS_AT_ONCE = 8192
 
 
@@ -42,6 +45,8 @@ class Counts:
     kept: int = 0
     #: Each comment counts under the first reason that applies.
     dropped: Counter[str] = field(default_factory=Counter)
+    #: The subreddits that were asked for, and of which no comment was kept.
+    absent: set[str] = field(default_factory=set)
 
     @property
     def read(self) -> int:
@@ -89,20 +94,46 @@ def _whole(value: Any) -> int | None:
     return number
 
 
+def _text(body: str) -> str:
+    if "&" in body:
+        for entity, meaning in _ENTITIES.items():
+            body = body.replace(entity, meaning)
+    if "/" in body:
+        body = _MENTION.sub(r"\1someone", _LINKED_NAME.sub("[someone]", body))
+    return body.replace("\0", "")  # with which a CSV file would pass for a binary one
+
+
 def _row(comment: dict[str, Any], key: bytes) -> tuple[Any, ...]:
-    text = comment["body"].replace("&gt;", ">").replace("&lt;", "<").replace("&amp;", "&")
-    if "u/" in text or "user/" in text:
-        text = _MENTION.sub(r"\1/someone", text)
     author, subreddit = pseudonym(comment.get("author"), key), str(comment["subreddit"])
+    if subreddit.startswith("u_"):  # a profile page, which bears its owner's name
+        subreddit = f"u_{pseudonym(subreddit[2:], key)}"
+    text = _text(comment["body"])
     return author, subreddit, _whole(comment.get("created_utc")), _whole(comment.get("score")), text
 
 
+def _column(cells: Sequence[Any], kind: Any) -> Any:
+    """From buffers, since Arrow would import pandas to read Python's lists."""
+    present = np.packbits([cell is not None for cell in cells], bitorder="little")
+    if kind == pa.int64():
+        data: list[Any] = [np.array([cell or 0 for cell in cells], np.int64)]
+    else:
+        texts = [(cell or "").encode() for cell in cells]
+        data = [np.cumsum([0, *map(len, texts)], dtype=np.int64), b"".join(texts)]
+    return pa.Array.from_buffers(kind, len(cells), list(map(pa.py_buffer, [present, *data])))
+
+
 def _table(rows: list[tuple[Any, ...]]) -> Any:
-    """By way of JSON, since Arrow would import pandas to read Python's lists."""
-    names = _SCHEMA.names
-    data = b"\n".join([orjson.dumps(dict(zip(names, row, strict=True))) for row in rows])
-    whole = pa.json.ReadOptions(use_threads=False, block_size=len(data) + 1)
-    return pa.json.read_json(pa.py_buffer(data), whole, pa.json.ParseOptions(_SCHEMA))
+    columns = map(_column, zip(*rows, strict=True), _SCHEMA.types)
+    return pa.Table.from_arrays(list(columns), schema=_SCHEMA)
+
+
+def _names(typed: Sequence[str]) -> set[str]:
+    """Subreddits, each as a name, as r/name or as a link."""
+    words = re.findall(r"[^,;+\s]+", ",".join(typed).lower())
+    names = {re.sub(r"^(.*/)?r/", "", word).strip("/") for word in words} - {""}
+    if typed and not names:
+        raise InputError("--subreddit is empty. Name one, or leave the option out to keep all.")
+    return names
 
 
 def ingest(
@@ -123,10 +154,8 @@ def ingest(
     for path in paths:
         if not path.exists() or path.is_dir():
             raise InputError(f"There is no file {path}.")
-    typed = subreddits if isinstance(subreddits, str) else ",".join(subreddits)
-    names = {name.strip("/").removeprefix("r/") for name in re.findall(r"[^,\s]+", typed.lower())}
-    names.discard("")
-    secret, counts = _secret(key), Counts()
+    names = _names([subreddits] if isinstance(subreddits, str) else subreddits)
+    secret, counts = _secret(key), Counts(absent=set(names))
 
     def rows(path: Path) -> Iterator[tuple[Any, ...]]:
         dump = Dump(path, names)
@@ -144,11 +173,14 @@ def ingest(
                     counts.dropped[reason] += 1
                 else:
                     counts.kept += 1
+                    if counts.absent:
+                        counts.absent.discard(comment["subreddit"].lower())
                     yield row
         counts.dropped += Counter({"other subreddit": dump.passed})
 
     def batches() -> Iterator[Any]:
-        stream = (row for path in dict.fromkeys(paths) for row in rows(path))
+        once = {path.resolve(): path for path in paths}
+        stream = (row for path in once.values() for row in rows(path))
         while part := list(islice(stream, _ROWS_AT_ONCE)):
             yield _table(part)
         if not counts.kept:

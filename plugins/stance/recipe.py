@@ -7,9 +7,8 @@ from pydantic import Field
 
 from agora import Settings
 
+from ..training.batches import of_like_length
 from .wording import Example, Variations
-
-_SORTED_TOGETHER = 32
 
 
 class Recipe(Settings):
@@ -25,22 +24,11 @@ class Recipe(Settings):
     seed: int = Field(default=0, ge=0, lt=2**32)
 
     def batches(self, corpus: Sequence[Example]) -> list[list[Example]]:
-        """Shuffled passes over the corpus. A batch's texts are of like length, to pad little."""
+        """Shuffled passes over the corpus."""
         chance = Random(self.seed)
         rows: list[Example] = []
         while len(rows) < self.examples:
             rows += chance.sample(corpus, min(len(corpus), self.examples - len(rows)))
         if self.vary:
             rows = list(map(Variations(corpus, chance).of, rows))
-        size, batches = self.batch_size, []
-        for start in range(0, len(rows), size * _SORTED_TOGETHER):
-            run = rows[start : start + size * _SORTED_TOGETHER]
-            run.sort(key=lambda row: len(row.text) + len(row.claim))
-            batches += [run[first : first + size] for first in range(0, len(run), size)]
-        chance.shuffle(batches)
-        return batches
-
-    def rate(self, step: int, steps: int) -> float:
-        """Up over the first tenth of the steps, and then down to nothing."""
-        rise = max(1, steps // 10)
-        return self.learning_rate * min((step + 1) / rise, (steps - step) / max(1, steps - rise))
+        return of_like_length(rows, self.batch_size, lambda row: len(row.text + row.claim), chance)

@@ -6,16 +6,9 @@ from typing import Any
 
 import torch
 
-from ..coevolution.classifier import Classifier, device
-
-
-def fast_type() -> Any:
-    """bfloat16 where the hardware has it, as it is then about three times faster."""
-    if device().type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+from ..coevolution.classifier import Classifier
+from ..training.hardware import device, mixed_precision
+from .wording import Example
 
 
 class Network(Classifier):
@@ -56,6 +49,12 @@ class Network(Classifier):
     def stances(self, texts: Sequence[str], claims: Sequence[str]) -> list[float]:
         with torch.inference_mode():
             return list(self.logits(texts, claims)[:, 0].tanh().tolist())
+
+    def error(self, batch: Sequence[Example]) -> Any:
+        texts, claims, stances = zip(*batch, strict=True)
+        with mixed_precision():
+            logits = self.logits(texts, claims)[:, 0]
+        return loss(logits, torch.tensor(stances, device=device()))
 
     def save(self, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder)

@@ -23,7 +23,8 @@ class Regressor(EntailmentModel):
     def load(self, found: weights.Weights) -> Supports:
         import torch
 
-        from .regressor import Network, fast_type
+        from ..training.hardware import fast_type
+        from .regressor import Network
 
         dtype = fast_type() if self.precision == "auto" else getattr(torch, self.precision)
         network = Network(found.folder, dtype)

@@ -10,23 +10,42 @@ import pandas
 import agora
 from agora import InputError
 
+from ..training.folder import RECORD
 from .tables import Frame, Out, Source, check_out, labelled, load, name_of, saved
 
 DEFAULT = "entailment"
 
 
-def _named(scorer: Any) -> Any:
+def _named(scorer: Any, options: dict[str, Any]) -> Any:
     """Lets a trained regressor be named by its folder, and an entailment model as nli:NAME."""
-    if isinstance(scorer, str) and scorer.startswith(("nli:", "regressor:")):
-        return {
-            "type": "entailment" if scorer.startswith("nli:") else "trained",
-            "provider": scorer,
-        }
-    if isinstance(scorer, str | Path):
-        folder = Path(scorer).expanduser()
-        if isinstance(scorer, Path) or "/" in scorer or (folder / "training.json").exists():
-            return {"type": "trained", "provider": f"regressor:{folder.absolute()}"}
-    return scorer
+    if not isinstance(scorer, str | Path):
+        return scorer
+    folder, name = Path(scorer).expanduser(), str(scorer)
+    if name.startswith(("nli:", "regressor:")):
+        chosen = {"type": "entailment" if name.startswith("nli:") else "trained", "provider": name}
+    elif name == DEFAULT:
+        chosen = {"type": name}
+    elif (folder / RECORD).exists() or isinstance(scorer, Path) or "/" in name or name == "trained":
+        _check_trained(folder)
+        chosen = {"type": "trained", "provider": f"regressor:{folder.resolve()}"}
+    else:
+        return scorer
+    if options.get("provider") is not None:
+        raise InputError(
+            f"The scorer {name} is a local model, and would not use --provider. Add --scorer judge "
+            "to have that provider rate the texts."
+        )
+    return chosen
+
+
+def _check_trained(folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(
+            f"There is no folder {folder}. Give --scorer a folder that `agora stance train` wrote, "
+            "or an entailment model on the hub as nli:OWNER/NAME."
+        )
+    if (folder / RECORD).exists() and not (folder / "config.json").exists():
+        raise InputError(f"The training in {folder} is not finished. Its command goes on with it.")
 
 
 def score(
@@ -49,7 +68,7 @@ def score(
     if not claim.strip():
         raise InputError("The claim is empty. Say what a score of 1 agrees with.")
     texts = frame[text].fillna("").tolist()
-    frame[column] = agora.score(texts, scorer=_named(scorer), topic=claim, **options)
+    frame[column] = agora.score(texts, scorer=_named(scorer, options), topic=claim, **options)
     return saved(frame, out)
 
 
@@ -147,7 +166,7 @@ def evaluate(
         raise InputError(f"{Path(plot).name} should end in .svg, .png or .pdf.")
     frame = labelled(table, claim, split)[["text", "claim", "stance"]]
     texts, claims = frame["text"].tolist(), frame["claim"].tolist()
-    frame["score"] = agora.score(texts, scorer=_named(scorer), topics=claims, **options)
+    frame["score"] = agora.score(texts, scorer=_named(scorer, options), topics=claims, **options)
     result = Evaluation(saved(frame, out))
     if plot is not None:
         result.plot(plot)

@@ -34,9 +34,6 @@ def load(source: Source, needs: Sequence[str] = (), numbers: Sequence[str] = ())
             raise InputError(f"{' and '.join(numbers)} must hold numbers ({error}).") from None
     table = read_table(Path(source).expanduser(), needs, numbers)
     for name in table.columns.difference(numbers):
-        if Path(source).suffix.lower() == ".csv":
-            # Undoes what `write_table` does to keep a spreadsheet from running a text.
-            table[name] = table[name].str.replace(r"^'([=+\-@\t\r])", r"\1", regex=True)
         if name in ("votes", "created_utc") and name not in needs:
             with suppress(OverflowError, TypeError, ValueError):  # then they are not `ingest`'s
                 table[name] = table[name].astype("Int64")

@@ -10,10 +10,10 @@ import pandas
 
 from agora import InputError, Random, write_table
 
+from ..training.extras import require
+from ..training.progress import progress
 from . import clusters
 from .embeddings import Embedder
-from .extras import require
-from .progress import progress
 from .tables import Frame, Out, Source, check_out, column, load, name_of, saved
 
 _INSTEAD = "`agora stance pick` with --keywords or --near needs no clusters."
@@ -40,11 +40,16 @@ def best_comments(table: Frame, *within: str) -> Frame:
     names = table[author].astype("str").str.normalize("NFKC").str.strip().str.casefold()
     ranked = table[list(within)].assign(author=names)
     if title := column(table, "votes", "score"):
-        votes = pandas.to_numeric(table[title], errors="coerce")
-        if (odd := table[title][votes.isna()].dropna()).size:
-            raise InputError(f"'{title}' must hold plain numbers, and not '{odd.iloc[0]}'.")
-        # A `score` with fractions is a stance, and to rank by that would tilt the sample.
-        if (votes.dropna() % 1 == 0).all():
+        votes = pandas.to_numeric(table[title], errors="coerce").astype(float)
+        # A `score` from -1 to 1 is a stance, and to rank by that would tilt the sample.
+        stance = title.casefold() == "score" and not (votes.abs() > 1).any()
+        odd = table[title][votes.isna() if stance else votes % 1 != 0].dropna()
+        if odd.size:
+            raise InputError(
+                f"'{title}' has '{odd.iloc[0]}' where a comment's votes should be. Write whole "
+                "numbers such as 1234, or rename the column."
+            )
+        if not stance:
             ranked = ranked.loc[votes.sort_values(ascending=False, kind="stable").index]
     unknown = ranked["author"].fillna("").isin(["", "[deleted]"])
     return table.loc[ranked.index[unknown | ~ranked.duplicated()].sort_values()]
@@ -132,10 +137,12 @@ def topics(
 def _any_of(keywords: str | Sequence[str]) -> str:
     """Whole words and phrases in any case; a * stands for any letters."""
     typed = keywords if isinstance(keywords, str) else ",".join(keywords)
-    phrases = [r"\s+".join(map(re.escape, one.split())) for one in typed.split(",") if one.strip()]
+    parts = (one.strip().strip("\"'“”").split() for one in re.split(r"[,;|\n]", typed))
+    phrases = [r"\s+".join(map(re.escape, words)) for words in parts if words]
     if not phrases:
         raise InputError("--keywords is empty. Give words with commas between them.")
     either = re.sub(r"(\\\*)+", r"\\pL*", "|".join(phrases))
+    either = re.sub("['’]", "['’]", either)
     return rf"(?:^|[^\pL\pN])(?:{either})(?:$|[^\pL\pN])"
 
 
@@ -153,8 +160,8 @@ def pick(
 ) -> Frame:
     """Each author's best comment among those that meet every condition given.
 
-    `comments` is a table, or the folder that `topics` wrote. `near` keeps those whose embedding
-    has a cosine of `similarity` or more with a phrase's.
+    `comments` is a table or, with `topic`, the folder that `topics` wrote. `near` keeps those whose
+    embedding has a cosine of `similarity` or more with a phrase's.
     """
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -163,6 +170,12 @@ def pick(
     if not (len(wanted) or keywords is not None or near):
         raise InputError("Say what to pick, with --topic, --keywords or --near.")
     if isinstance(comments, str | Path) and Path(comments).expanduser().is_dir():
+        if not len(wanted):
+            raise InputError(
+                f"{comments} holds only the comments that fell in a topic. Add --topic, or search "
+                "the table that it was made from."
+            )
+        check_out(out, Path(comments, "topics.csv"))
         comments = Path(comments, "by_topic.parquet")
     check_out(out, comments)
     table, hint = _comments(comments, text, *["topic"] * bool(len(wanted))), ""

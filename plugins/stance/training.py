@@ -6,14 +6,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-from pydantic import ValidationError
-
-from agora import FolderError, InputError
+from agora import InputError
 
 from ..providers import weights
-from .extras import require
-from .progress import progress
+from ..training.extras import require
+from ..training.folder import CHECKPOINT, claimed, publish
+from ..training.settings import checked
 from .recipe import Recipe
 from .tables import Source, column, labelled, name_of
 from .wording import Example
@@ -48,13 +46,9 @@ def train(
     The settings are `Recipe`'s. Claims that hold any words in `leave_out` go unused. The same
     call goes on from its last checkpoint, of which there is one every `save_every` seconds.
     """
-    try:
-        recipe = Recipe(**{key: value for key, value in settings.items() if value is not None})
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(": ".join([*map(str, fault["loc"]), fault["msg"]])) from None
+    recipe = checked(Recipe, settings)
     corpus = _corpus(table, claim, [leave_out] if isinstance(leave_out, str) else leave_out)
-    batches, folder = recipe.batches(corpus), Path(out).expanduser()
+    batches = recipe.batches(corpus)
     require("local")
     encoder = weights.find(recipe.encoder, None)
     record = recipe.model_dump() | {
@@ -64,53 +58,25 @@ def train(
         "claims": len({row.claim for row in corpus}),
         "batches": sha256(json.dumps(batches).encode()).hexdigest()[:16],
     }
-    try:
-        _claim(folder, json.dumps(record, indent=2) + "\n")
-        with FileLock(folder / ".lock", timeout=0):
-            if not (folder / "config.json").exists():
-                _fit(encoder.folder, recipe, batches, folder, save_every, quiet)
-    except Timeout:
-        raise FolderError(f"Another process is training in {folder}. Wait for it.") from None
-    except OSError as error:
-        raise FolderError(
-            f"{folder} cannot be written: {error.strerror or error}. Once that is mended, the same "
-            "command goes on."
-        ) from None
+    with claimed(out, record) as folder:
+        if not (folder / "config.json").exists():
+            from ..training.descent import Descent
+
+            network = _untrained(encoder.folder, recipe)
+            descent = Descent(network.model, folder / CHECKPOINT)
+            descent.fit(batches, network.error, recipe.learning_rate, save_every, quiet)
+            publish(folder, network.save, last="config.json")
     return folder
 
 
-def _claim(folder: Path, record: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    file = folder / "training.json"
-    if not any(folder.iterdir()):
-        file.write_text(record, encoding="utf-8")
-    elif not file.exists() or file.read_text(encoding="utf-8") != record:
-        raise FolderError(
-            f"{folder} holds other files, or a training with other data or settings. Choose "
-            "another folder with --out."
-        )
+def _untrained(encoder: Path, recipe: Recipe) -> Any:
+    import torch
 
+    from .regressor import Network
 
-def _fit(
-    encoder: Path,
-    recipe: Recipe,
-    batches: list[list[Example]],
-    folder: Path,
-    save_every: float,
-    quiet: bool,
-) -> None:
-    from .descent import Descent
-
-    checkpoint, draft = folder / "checkpoint.safetensors", folder / ".draft"
-    descent = Descent(encoder, recipe, checkpoint)
-    with progress("Training", len(batches), quiet) as reach:
-        for loss in descent.run(batches, save_every):
-            if loss != loss:
-                raise InputError("Training diverged. Lower --learning-rate, with a new --out.")
-            reach(descent.step)
-    descent.network.save(draft)
-    # Nothing loads without config.json, so it arrives last.
-    for file in sorted(draft.iterdir(), key=lambda file: file.name == "config.json"):
-        file.replace(folder / file.name)
-    draft.rmdir()
-    checkpoint.unlink(missing_ok=True)
+    with torch.random.fork_rng():
+        torch.manual_seed(recipe.seed)
+        network = Network(encoder)
+        network.freeze(recipe.frozen)
+        network.give_regression_head()
+    return network
