@@ -293,3 +293,21 @@ def test_batches_are_seeded_and_pass_over_every_row():
     first, again, other = (stance.Recipe(examples=200, seed=n).batches(corpus) for n in (0, 0, 1))
     assert first == again != other
     assert all(abs(row.stance) <= 1 for batch in first for row in batch)
+
+
+@pytest.mark.parametrize(("leave_out", "split"), [("zoos", "train"), ((), "test")])
+def test_a_claim_that_is_held_out_is_not_taught_by_the_built_in_posts(
+    leave_out, split, monkeypatch
+):
+    drawn, batches = [], stance.Recipe.batches
+
+    def keep(*arguments):
+        drawn.extend(row.claim.lower() for batch in batches(*arguments) for row in batch)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(stance.Recipe, "batches", keep)
+    claims = ["Kites are good", "Kites are good", "We should abolish Zoos"]
+    write("in.csv", text=[*"abc"], claim=claims, stance=[1, -1, 1], set=["train", "train", split])
+    with pytest.raises(KeyboardInterrupt):
+        stance.train("in.csv", "scorer", leave_out=leave_out)
+    assert "hunting" in " ".join(drawn) and "zoos" not in " ".join(drawn)

@@ -1,6 +1,6 @@
 """What a regressor is trained on, and in which order. None of it needs torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from pydantic import Field
@@ -23,12 +23,14 @@ class Recipe(Settings):
     vary: bool = Field(default=True, description="Whether claims and texts are put in other words.")
     seed: int = Field(default=0, ge=0, lt=2**32)
 
-    def batches(self, corpus: Sequence[Example]) -> list[list[Example]]:
-        """Shuffled passes over the corpus."""
+    def batches(
+        self, corpus: Sequence[Example], withheld: Iterable[str] = ()
+    ) -> list[list[Example]]:
+        """Shuffled passes over the corpus, with no post on the subject of a withheld claim."""
         chance = Random(self.seed)
         rows: list[Example] = []
         while len(rows) < self.examples:
             rows += chance.sample(corpus, min(len(corpus), self.examples - len(rows)))
         if self.vary:
-            rows = list(map(Variations(corpus, chance).of, rows))
+            rows = list(map(Variations(corpus, withheld, chance).of, rows))
         return of_like_length(rows, self.batch_size, lambda row: len(row.text + row.claim), chance)

@@ -17,8 +17,11 @@ from .tables import Source, column, labelled, name_of
 from .wording import Example
 
 
-def _corpus(source: Source, claim: str | None, leave_out: Sequence[str]) -> list[Example]:
-    table = labelled(source, claim, None)
+def _corpus(
+    source: Source, claim: str | None, leave_out: Sequence[str]
+) -> tuple[list[Example], set[str]]:
+    """The rows to train on, and the claims of which none is among them."""
+    table = whole = labelled(source, claim, None)
     if column(table, "set", "split"):
         table = labelled(table, claim, "train")
     claims = table["claim"].str.casefold()
@@ -28,7 +31,8 @@ def _corpus(source: Source, claim: str | None, leave_out: Sequence[str]) -> list
         table = table.drop(holds.index[holds], errors="ignore")
     if table.empty:
         raise InputError("Every claim is left out, so there is nothing to train on.")
-    return list(map(Example, table["text"], table["claim"], table["stance"]))
+    rows = list(map(Example, table["text"], table["claim"], table["stance"]))
+    return rows, set(whole["claim"]) - set(table["claim"])
 
 
 def train(
@@ -47,8 +51,10 @@ def train(
     call goes on from its last checkpoint, of which there is one every `save_every` seconds.
     """
     recipe = checked(Recipe, settings)
-    corpus = _corpus(table, claim, [leave_out] if isinstance(leave_out, str) else leave_out)
-    batches = recipe.batches(corpus)
+    corpus, withheld = _corpus(
+        table, claim, [leave_out] if isinstance(leave_out, str) else leave_out
+    )
+    batches = recipe.batches(corpus, withheld)
     require("local")
     encoder = weights.find(recipe.encoder, None)
     record = recipe.model_dump() | {

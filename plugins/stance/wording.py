@@ -7,7 +7,7 @@ model-written template.
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from random import Random
@@ -93,14 +93,19 @@ def deny(claim: str, chance: Random) -> str | None:
 
 
 class Variations:
-    """Draws a fresh variation of any row of a corpus, or now and then an informal post."""
+    """Draws a fresh variation of any row of a corpus, or now and then an informal post.
 
-    def __init__(self, corpus: Sequence[Example], chance: Random) -> None:
+    No post is on a subject that a withheld claim names, or that claim would be no fair test.
+    """
+
+    def __init__(self, corpus: Sequence[Example], withheld: Iterable[str], chance: Random) -> None:
         self._corpus, self._chance = corpus, chance
+        untouched = "\n".join(withheld).casefold()
         self._camps: dict[tuple[str, bool], list[Example]] = defaultdict(list)
         self._posts = [
             Example(text, f"We should support {subject}", stance)
             for subject, camps in _written("posts").items()
+            if subject.casefold().removeprefix("the ") not in untouched
             for stance, texts in zip((0.85, -0.85), camps, strict=True)
             for text in texts
         ]
@@ -109,7 +114,7 @@ class Variations:
                 self._camps[row.claim, row.stance > 0].append(row)
 
     def of(self, row: Example) -> Example:
-        if self._chance.random() < 0.15:
+        if self._chance.random() < 0.15 and self._posts:
             row = self._chance.choice(self._posts)
             text, stance = row.text, row.stance
         else:
