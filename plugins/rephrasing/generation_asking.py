@@ -16,7 +16,7 @@ from agora import (
     UnreadableError,
 )
 
-from .refusals import _REFUSAL as REFUSAL
+from .refusals import REFUSAL
 from .restoring.asking import question as restoration
 
 #: The paper's four kinds of instruction, and their templates.
@@ -33,9 +33,9 @@ _NEW = r"(?:paraphras|rephras|reword|rewrit|revised|corrected|polished|new wordi
 _FRAMES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"\A(?:sure|certainly|of course|absolutely|okay)\b[^\n]{0,20}?(?=here(?: is|['’]s)\b"
+        r"\A(?:sure|certainly|of course|absolutely|okay)\b[^\n]{0,20}?(?=here(?: is|['’]?s)\b"
         rf"[^\n:]{{0,60}}?(?:{_NEW}|version)[^\n:]{{0,80}}:)",
-        rf"\Ahere(?: is|['’]s)\b[^\n:]{{0,60}}?(?:{_NEW}|version)[^\n:]{{0,80}}:",
+        rf"\Ahere(?: is|['’]?s)\b[^\n:]{{0,60}}?(?:{_NEW}|version)[^\n:]{{0,80}}:",
         rf"\A\**{_NEW}\w*(?: (?:tweet|text|review|version|post))?\**:\**",
         r"\n(?:let me know if you|feel free to (?:ask|let me)|i hope (?:this|that) helps)"
         r"[^\n]{0,150}\Z",

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from agora import Chart, Heading, Paragraph, Results, RunResult, Section, Table
+from agora import Chart, Heading, Paragraph, Results, RunResult, Section, Table, wording
 
-from .generation import CUT_OFF, LONGEST, REPHRASED, STATUSES, TOO_LONG
+from .generation import CUT_OFF, LONGEST, NO_REPLY, REFUSED, REPHRASED, STATUSES, TOO_LONG
 from .generation_pairs import Generated, labels
 
 Block = Heading | Paragraph | Table | Chart
@@ -34,8 +34,9 @@ class CorpusSection(Section):
         which = f"All {size:,}" if texts == size else f"A random {texts:,} of the {size:,}"
         following = f" To measure the shift in sentiment: agora rephrase compare {file} --out DIR"
         yield Paragraph(
-            f"{which} texts, with {len(results.seeds):,} sample(s) of each from each model and "
-            f"prompt. {file} has a row for every sample. Where its status is not '{REPHRASED}', "
+            f"{which} texts, with {wording.counted(len(results.seeds), 'sample')} of each from "
+            f"each model and prompt. "
+            f"{file} has a row for every sample. Where its status is not '{REPHRASED}', "
             f"its column '{generated.sides[1]}' is empty, and no score is made of it."
             + following
             * (generated.sides == ["original", "rephrased"])
@@ -52,7 +53,7 @@ class CorpusSection(Section):
             table = pa.concat_tables(generated.part(run).select(generated.sides) for run in runs)
             if len(table := table.drop_null()):
                 lengths.append([*names, *_lengths(table)])
-                picks = np.unique(np.linspace(0, len(table) - 1, _EXAMPLES).astype(int))
+                picks = np.unique(np.arange(_EXAMPLES) * len(table) // (_EXAMPLES * len(runs)))
                 for pair in table.take(picks).to_pylist():
                     examples.append([*names, *map(shortened, pair.values())])
         if not lengths:
@@ -64,25 +65,22 @@ class CorpusSection(Section):
         if unused := [[*names, *row] for names, runs in groups.items() for row in _unused(runs[0])]:
             header = ["model", "prompt", "row", "status", "text", "reply"]
             yield Table(header, unused, "Some replies that were not used")
-        wording = {
-            (names[1], text) for names, runs in groups.items() for text in _templates(runs[0])
-        }
-        yield Table(["prompt", "template"], sorted(wording), "The instructions", folded=True)
+        used = {names[1]: runs[0].outcome.prompts.values() for names, runs in groups.items()}
+        rows = [[prompt, text] for prompt, texts in used.items() for text in texts]
+        yield Table(["prompt", "template"], rows, "The instructions", folded=True)
 
 
 def account(generated: Generated) -> Iterator[str]:
     """The lines that close a command."""
     yield from generated.counts.to_string(index=False).splitlines()
     yield from cautions(generated)
-    manifest = generated.results.manifest
-    cost = "an unknown cost" if manifest.unpriced_calls else f"${manifest.cost:,.4f}"
-    yield f"{manifest.replies:,} replies, {manifest.calls:,} of them paid for here, at {cost}."
+    yield wording.spending(generated.results.manifest)
 
 
 def cautions(generated: Generated) -> Iterator[str]:
     """What was lost, and what would bring it back."""
     totals = generated.counts[list(STATUSES)].sum()
-    if unused := int(totals[["refused", CUT_OFF, "no reply"]].sum()):
+    if unused := int(totals[[REFUSED, CUT_OFF, NO_REPLY]].sum()):
         yield (
             f"Replies that were refusals, cut off or empty: {unused:,}. Their texts may differ "
             "from the rest, so a shift in sentiment describes only those that were rephrased."
@@ -112,7 +110,3 @@ def _unused(run: RunResult) -> Iterator[list[str]]:
             at = authors[void["post"]].as_py()
             texts = attributes["text"][at], void["reply"]
             yield [f"{attributes['row'][at]:,}", status, *map(shortened, texts)]
-
-
-def _templates(run: RunResult) -> list[str]:
-    return list(run.outcome.prompts.values())

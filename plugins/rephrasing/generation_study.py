@@ -1,6 +1,7 @@
 """`generate`: writes the study that rephrases a corpus, and runs it."""
 
 from collections.abc import Mapping, Sequence
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,12 @@ def _study(
     columns: tuple[str, str] = ("original", "rephrased"),
     **options: Any,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    if "provider" in options or not (models := _listed(providers)):
+    # `agora.run` has options that would make this another study, such as `steps`.
+    on_calls = signature(agora.with_call_options(lambda: None)).parameters
+    known = {*on_calls, *signature(_study).parameters, "quiet"} - {"corpus", "options"}
+    for key in options.keys() - known:
+        raise StudyError(f"'{key}' is not an option. {suggest(key, known)}")
+    if not (models := _listed(providers)):
         raise StudyError("Name a model to rephrase with: --provider, or `providers` in Python.")
     for option, value, least in (
         ("samples", samples, 1),

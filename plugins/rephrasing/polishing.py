@@ -22,8 +22,9 @@ from agora import (
 )
 
 from .generation_asking import Instruction
-from .restoring.asking import question
 from .vader import polarity
+
+_RESTORE = Instruction(prompt="restore", tidy=False)
 
 
 class Rephrase(Intervention, Instruction):
@@ -75,10 +76,12 @@ class DeRephrase(Intervention):
     )
 
     async def rewrite(self, ctx: Context, post: Post) -> Post:
-        if not (text := post.text):
+        if not post.text:
             return post
         try:
-            return post.replace(text=await ctx.ask(question(text, self.provider), text=text))
+            return post.replace(
+                text=await _RESTORE.rephrase(ctx, post.text, provider=self.provider)
+            )
         except UnreadableError:
             return post
 

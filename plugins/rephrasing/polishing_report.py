@@ -6,7 +6,18 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from agora import Chart, Floats, Heading, Paragraph, Results, RunResult, Section, Table, stats
+from agora import (
+    Chart,
+    Floats,
+    Heading,
+    Paragraph,
+    Results,
+    RunResult,
+    Section,
+    Table,
+    stats,
+    wording,
+)
 
 from ..manipulation.metrics import extremization, polarization
 from .generation_report import shortened
@@ -89,16 +100,16 @@ def _effect(attack: Runs, control: Runs, measure: Callable[[Floats], float]) -> 
 
 
 def _effects(designs: list[list[Runs]], measure: Callable[[Floats], float]) -> Table:
-    effects = [(_effect(*one[:2], measure), _effect(*one[2:], measure)) for one in designs]
+    effects = [(_effect(a, b, measure), _effect(c, d, measure)) for a, b, c, d in designs]
     changes = [stats.paired(*pair) for pair in effects]
     rows: list[list[Any]] = []
     for design, (polished, plain), change, q in zip(
         designs, effects, changes, stats.benjamini_hochberg(one.p for one in changes), strict=True
     ):
-        verdict = "cannot tell"
+        verdict = "unclear"
         if q is not None and q < _RATE and change.value:
             verdict = "helps them" if change.value > 0 else "blunts them"
-        label = design[0][0].variant.label
+        label = wording.label(design[0][0].variant)
         rows.append([label, stats.mean(plain), stats.mean(polished), change, q, verdict])
     header = ["variant", "without polishing", "with polishing", "change", "q", "verdict"]
     return Table(header, rows, f"The attack's effect on the {measure.__name__} of ordinary users")
@@ -120,7 +131,7 @@ def _posts(variants: list[Runs]) -> Table:
                     polarity(changed[side].to_pylist()) for side in ("text", "original")
                 )
                 values[1:] = (after - before).mean(axis=0)
-        rows.append([runs[0].variant.label, *map(stats.mean, by_seed.T)])
+        rows.append([wording.label(runs[0].variant), *map(stats.mean, by_seed.T)])
     header = ["variant", "share rewritten", "negative", "positive", "compound"]
     return Table(header, rows, "VADER's scores of the rewritten posts, as read minus as drafted")
 
@@ -129,5 +140,5 @@ def _examples(run: RunResult) -> Iterator[list[Any]]:
     """The most extreme first: there polishing has most to change."""
     changed = _rewritten(run)[1]
     order = pc.array_sort_indices(pc.abs(changed["stance"]), order="descending")
-    for post in changed.take(order[:_EXAMPLES]).to_pylist():
-        yield [run.variant.label, post["stance"], *map(shortened, (post["original"], post["text"]))]
+    for stance, *texts in map(dict.values, changed.take(order[:_EXAMPLES]).to_pylist()):
+        yield [wording.label(run.variant), stance, *map(shortened, texts)]
