@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from agora.core.arrays import Array, Floats, Ints
+from agora.core.libraries import import_networkit
 from agora.core.ties import Ties
 
 
@@ -31,9 +32,7 @@ class Graph:
     @cached_property
     def communities(self) -> Ints:
         """Each agent's Louvain community, ignoring direction, numbered by first member."""
-        import networkit
-
-        graph = self.ties.networkit(directed=False)
+        networkit, graph = import_networkit(), self.ties.networkit(directed=False)
         networkit.setSeed(0, False)
         found = networkit.community.PLM(graph, par="none").run().getPartition().getVector()
         _, first, labels = np.unique(found, return_index=True, return_inverse=True)

@@ -4,13 +4,25 @@ from hashlib import blake2b
 
 import numpy as np
 
-from agora.core.arrays import Floats, Ints
+from agora.core.arrays import Array, Floats, Ints
 
 # SplitMix64. Written out because a library's generator may change between versions.
 _STEP, _FIRST, _SECOND = map(
     np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 )
 _11, _27, _30, _31 = map(np.uint64, (11, 27, 30, 31))
+
+
+def splitmix(keys: Ints, seeds: Array | np.uint64) -> Floats:
+    x = np.asarray(keys).astype(np.uint64)
+    x *= _STEP
+    x += seeds
+    x ^= x >> _30
+    x *= _FIRST
+    x ^= x >> _27
+    x *= _SECOND
+    x ^= x >> _31
+    return (x >> _11) * 2.0**-53
 
 
 class Random:
@@ -41,15 +53,7 @@ class Random:
 
     def uniform(self, keys: Ints) -> Floats:
         """A number in [0, 1) for each key (an agent, say), whatever the other keys are."""
-        x = np.asarray(keys).astype(np.uint64)
-        x *= _STEP
-        x += np.uint64(self.seed)
-        x ^= x >> _30
-        x *= _FIRST
-        x ^= x >> _27
-        x *= _SECOND
-        x ^= x >> _31
-        return (x >> _11) * 2.0**-53
+        return splitmix(keys, np.uint64(self.seed))
 
     def integers(self, keys: Ints, below: int | Ints) -> Ints:
         """A whole number in [0, below) for each key."""

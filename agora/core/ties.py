@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from agora.core.arrays import Ints
+from agora.core.libraries import import_networkit
 
 
 class Ties:
@@ -18,10 +19,13 @@ class Ties:
             min(source.min(), target.min()) >= 0 and max(source.max(), target.max()) < size
         ):
             raise ValueError(f"Ties must join agents numbered 0 to {size - 1}.")
-        codes = np.sort((source * size + target)[source != target])
+        codes = (source * size + target)[source != target]
+        if not (codes[1:] > codes[:-1]).all():  # stored ties are in order already
+            codes.sort()
+            codes = codes[np.append(True, codes[1:] != codes[:-1])]
         self.size = size
         #: `author * size + reader` for each tie, ascending: the form for set operations.
-        self.codes: Ints = codes[np.diff(codes, prepend=-1) != 0]
+        self.codes: Ints = codes
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -97,14 +101,12 @@ class Ties:
 
     def networkit(self, *, directed: bool) -> Any:
         """A networkit graph. Sets networkit to one thread, where its results are repeatable."""
-        import networkit
-
-        networkit.setNumberOfThreads(1)
-        ties = self if directed else self.undirected
-        authors, readers = ties.authors, ties.readers
+        networkit = import_networkit()
+        ends = self.authors, self.readers
         if not directed:
-            authors, readers = authors[authors < readers], readers[authors < readers]
+            once = Ties(self.size, np.minimum(*ends), np.maximum(*ends))
+            ends = once.authors, once.readers
         graph = networkit.Graph(self.size, directed=directed)
-        if len(authors):
-            graph.addEdges((authors.astype(np.uint64), readers.astype(np.uint64)))
+        if len(self):
+            graph.addEdges(tuple(end.view(np.uint64) for end in ends))
         return graph

@@ -165,7 +165,7 @@ class View:
     def _of_members(self, column: Array) -> Array:
         return column if self.members is None else column[self.members]
 
-    @property
+    @cached_property
     def opinions(self) -> Floats:
         return self._of_members(self.all_opinions)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from agora.core.graph import Start
 from agora.core.random import Random
-from agora.core.settings import name_of
+from agora.core.settings import name_of, plugins_in
 from agora.core.world import Kind, World
 from agora.errors import PluginError, StudyError
 from agora.protocols import Intervention, defines
@@ -59,4 +59,6 @@ def set_up(scenario: Scenario, start: Start, seed: int) -> tuple[World, bool]:
                 f"'{label}' changes the text of posts, and numeric agents write none. "
                 "Name a model with --provider."
             )
+    for one in plugins_in(scenario):
+        one.check_world(world)
     return world, kinds_used != meant

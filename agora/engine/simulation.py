@@ -105,6 +105,14 @@ class Simulation:
                 self.read_out = min(self.last, max(stop.read_out, self.step))
         self.observe()
 
+    def pass_unobserved(self, until: int) -> None:
+        """Count off steps at which nothing is observed, so that the next commit is of one that is,
+        or of `until`. Not for a run that is `stepwise`.
+        """
+        cadences = self._measure_every, self._snapshot_every
+        due = [until, self.read_out, *((self.step // each + 1) * each for each in cadences)]
+        self.step = min(step for step in due if step > self.step) - 1
+
     def observe(self) -> None:
         step = self.step
         special = step == self.read_out or step == self.last
