@@ -1,5 +1,6 @@
 import gzip
 import json
+import random
 import subprocess
 import sys
 
@@ -83,6 +84,16 @@ def test_ids_stay_as_written(read, text, arcs):
 def test_ids_too_long_for_a_float_stay_apart_and_in_order(read):
     ids = ["5", "1234567890123456788", "1234567890123456789"]
     assert list(read(f"{ids[2]} {ids[1]}\n{ids[1]} 5\n").ids) == ids
+
+
+@pytest.mark.parametrize("highest", [30, 10**9, 10**19 - 1, 10**21])
+def test_whole_numbers_of_any_size_are_ordered_by_value(read, highest):
+    chance = random.Random(highest)
+    ids = [0, highest, highest - 1, *(chance.randrange(highest) for _ in range(9))]
+    arcs = {(str(a), str(b)) for a in ids for b in chance.sample(ids, 3) if a != b}
+    graph = read("".join(f"{a} {b}\n" for a, b in sorted(arcs)), "edges.txt", "influences")
+    assert graph.ids.tolist() == [str(one) for one in sorted(set(ids))]
+    assert arcs_of(graph) == arcs
 
 
 def test_direction(read):

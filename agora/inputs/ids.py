@@ -28,7 +28,7 @@ def number(columns: list[Column], origin: str) -> tuple[Array, list[Ints]]:
             f"{origin} has {counted(cells.null_count, 'empty cell')} where an id belongs, "
             f"first in row {_first_gap(columns):,} of its data. Fill in or remove those rows."
         )
-    names, places = _number_small_integers(cells) or _number_text(cells, origin)
+    names, places = _number_integers(cells) or _number_text(cells, origin)
     bounds = np.cumsum([len(column) for column in columns])[:-1]
     return names.to_numpy(zero_copy_only=False), np.split(places, bounds)
 
@@ -38,17 +38,21 @@ def _first_gap(columns: list[Column]) -> int:
     return int(min(gaps)) + 1
 
 
-def _number_small_integers(cells: Column) -> tuple[Column, Ints] | None:
-    """The usual case in large files, where a look-up table is several times faster than a hash."""
+def _number_integers(cells: Column) -> tuple[Column, Ints] | None:
+    """The usual case in large files. Plain whole numbers have one spelling, and need no checks."""
     lengths = pc.binary_length(cells)
-    if not pc.all(pc.ascii_is_decimal(cells)).as_py() or pc.max(lengths).as_py() > 9:
+    if not pc.all(pc.ascii_is_decimal(cells)).as_py() or pc.max(lengths).as_py() > 19:
         return None
     if pc.any(pc.and_(pc.starts_with(cells, "0"), pc.greater(lengths, 1))).as_py():
         return None
-    values = cells.cast(pa.int32()).to_numpy()
-    if values.max() > 4 * len(values):
-        return None
-    seen = np.zeros(int(values.max()) + 1, dtype=bool)
+    values = cells.cast(pa.uint64())
+    if (highest := pc.max(values).as_py()) > 4 * len(values):
+        coded = values.dictionary_encode().combine_chunks()
+        order = coded.dictionary.to_numpy().argsort()
+        places = order.argsort()[coded.indices.to_numpy()]
+        return coded.dictionary.take(order).cast(pa.string()), places
+    # Where they lie close together, a look-up table is several times faster than a hash.
+    values, seen = values.to_numpy().view(np.int64), np.zeros(highest + 1, dtype=bool)
     seen[values] = True
     return pa.array(np.flatnonzero(seen)).cast(pa.string()), (np.cumsum(seen) - 1)[values]
 
