@@ -303,3 +303,11 @@ def test_a_mixed_population_runs_on_a_real_model_and_a_real_scorer():
     assert not results.updates.unreadable.all()
     assert results.summary.poa[0] >= 1
     agora.replay(results.path, quiet=True)
+
+
+@pytest.mark.parametrize("metric", ["spectral", "deltacon"])
+def test_a_metric_that_cannot_scale_is_refused_before_any_persona_is_paid_for(metric, server):
+    with pytest.raises(agora.StudyError, match="limited to 2,000 agents"):
+        changes = {"network.agents": 2001, "network.edges": 5000, "metrics": [metric]}
+        run(GAME, provider="deepseek", max_cost=100, set=changes, out="run")
+    assert not server.calls and not Path("run").exists()

@@ -1,6 +1,6 @@
 """Costs, the planner and the graph measures, against worked examples and other libraries."""
 
-from itertools import combinations
+from itertools import combinations, islice
 from math import isnan, sqrt
 
 import community
@@ -15,6 +15,7 @@ from agora_plugins.coevolution.change import deltacon, hamming, retention, spect
 from agora_plugins.coevolution.game import Game
 from agora_plugins.coevolution.modularity import adjusted_rand_index, communities, null_modularity
 from agora_plugins.coevolution.nearest import Nearest
+from agora_plugins.coevolution.switching import switched
 
 
 def ties_of(size, pairs):
@@ -150,6 +151,24 @@ def test_the_null_of_two_triangles_is_a_mixture_with_hexagons():
     mean, spread = null_modularity(triangles, 4000, 10, 0)
     assert mean == approx(1 / 7 / 2 + 6 / 7 / 6, abs=0.01)
     assert spread == approx(sqrt(6) / 7 / 3, abs=0.01)
+
+
+@pytest.mark.parametrize("size", [40, 2500])
+def test_switching_follows_a_plain_chain_on_agora_s_own_random_numbers(size):
+    graph, rng = nx.barabasi_albert_graph(size, 2, seed=0), Random(7)
+    edges = sorted(map(sorted, graph.edges))
+    draws = rng.integers(np.arange(8 * len(edges)), 2 * len(edges)).reshape(2, 2, 2, -1)
+    chain = switched(ties_of(size, edges).undirected, 2, rng)
+    for sample, passes in zip(islice(chain, 2), draws.tolist(), strict=True):
+        for first, second in (pair for one in passes for pair in zip(*one, strict=True)):
+            (one, i), (other, j) = divmod(first, 2), divmod(second, 2)
+            a, b, c, d = edges[one][i], edges[one][1 - i], edges[other][j], edges[other][1 - j]
+            if a != d and c != b and not graph.has_edge(a, d) and not graph.has_edge(c, b):
+                graph.remove_edges_from([(a, b), (c, d)])
+                graph.add_edges_from([(a, d), (c, b)])
+                edges[one][1 - i], edges[other][1 - j] = d, b
+        assert sample.T.tolist() == edges
+        assert graph.number_of_edges() == len(edges)
 
 
 def test_modularity_and_its_null_agree_with_python_louvain_on_networkx():

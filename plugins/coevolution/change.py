@@ -1,11 +1,12 @@
 """How much the network changed in a step (section 4.4.2)."""
 
+from functools import cache
 from math import nan, sqrt
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from agora import Floats, Ints, Metric, Random, StudyError, Ties, View
+from agora import Floats, Ints, Metric, Random, StudyError, Ties, View, World
 
 from .projection import adjacency, of_projection
 
@@ -13,6 +14,14 @@ from .projection import adjacency, of_projection
 DENSE_LIMIT = 2000
 # LAPACK's last digits depend on the processor, and a replay elsewhere should give the same table.
 _DIGITS = 8
+
+
+@cache
+def _threads() -> Any:
+    """LAPACK's last digits depend on its threads too, and workers have fewer than a lone run."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _common(before: Ties, after: Ties) -> Ints:
@@ -42,7 +51,8 @@ def _spectrum(ties: Ties) -> Floats:
     degree = ties.out_degree
     scale = 1 / np.sqrt(np.maximum(degree, 1))
     laplacian = np.diag(degree > 0) - scale[:, None] * adjacency(ties) * scale
-    return np.asarray(np.linalg.eigvalsh(laplacian), dtype=np.float64)
+    with _threads().limit(limits=1):
+        return np.asarray(np.linalg.eigvalsh(laplacian), dtype=np.float64)
 
 
 def spectral_distance(before: Ties, after: Ties) -> float:
@@ -54,7 +64,8 @@ def _affinities(ties: Ties) -> Floats:
     """Fast Belief Propagation."""
     degree = ties.undirected.out_degree
     epsilon = 1 / (1 + degree.max())
-    inverse = np.linalg.inv(np.diag(1 + epsilon**2 * degree) - epsilon * adjacency(ties))
+    with _threads().limit(limits=1):
+        inverse = np.linalg.inv(np.diag(1 + epsilon**2 * degree) - epsilon * adjacency(ties))
     affinities: Floats = np.maximum(inverse, 0)
     return affinities
 
@@ -77,13 +88,15 @@ class Change(Metric):
     def between(self, before: Ties, after: Ties) -> float:
         raise NotImplementedError
 
-    def measure(self, view: View, rng: Random) -> dict[str, float]:
-        before, after = view.previous_ties, view.ties
-        if self.dense and after.size > DENSE_LIMIT:
+    def check_world(self, world: World) -> None:
+        if self.dense and world.size > DENSE_LIMIT:
             raise StudyError(
                 f"The metric '{self.column}' is limited to {DENSE_LIMIT:,} agents, and there are "
-                f"{after.size:,}. Leave it out with --set metrics.{self.column}=false."
+                f"{world.size:,}. Leave it out with --set metrics.{self.column}=false."
             )
+
+    def measure(self, view: View, rng: Random) -> dict[str, float]:
+        before, after = view.previous_ties, view.ties
         return {self.column: nan if before is None else self.between(before, after)}
 
 

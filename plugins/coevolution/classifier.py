@@ -9,12 +9,10 @@ import transformers
 
 from agora import ProviderError
 
+from ..training.hardware import device
+
 #: A longer text loses its end.
 MAX_TOKENS = 256
-
-
-def device() -> Any:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 class Classifier:

@@ -1,5 +1,7 @@
 """Echo chambers as Louvain communities, against what the degrees alone would give (section 3.5)."""
 
+from copy import copy
+from itertools import islice
 from math import fsum, nan, sqrt
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,6 +12,7 @@ from agora import Ints, Metric, Random, Ties, View
 
 from .change import Change
 from .projection import of_projection
+from .switching import switched
 
 
 class Communities(NamedTuple):
@@ -36,17 +39,13 @@ def communities(ties: Ties) -> Communities:
 @of_projection
 def null_modularity(ties: Ties, samples: int, switches: int, seed: int) -> tuple[float, float]:
     """The mean and the standard deviation of modularity over graphs with the same degrees."""
-    import networkit
-
     if not len(ties):
         return nan, nan
-    graph = ties.networkit(directed=False)
+    empty, found = Ties(ties.size, [], []).networkit(directed=False), []
     # Seeded by the graph too, or a run's steps would all share one sampling error.
-    networkit.setSeed(Random(seed, len(ties), int(ties.codes.sum())).seed, False)
-    chain = networkit.randomization.EdgeSwitchingInPlace(graph, float(switches))
-    found = []
-    for _ in range(samples):
-        chain.run()
+    rng = Random(seed, len(ties), int(ties.codes.sum()))
+    for ends in islice(switched(ties, switches, rng), samples):
+        graph = copy(empty).addEdges(tuple(ends.astype(np.uint64, order="C")))
         found.append(_louvain(graph)[1])
     mean = fsum(found) / samples
     spread = sqrt(fsum((value - mean) ** 2 for value in found) / (samples - 1))
