@@ -13,6 +13,7 @@ from scripted import CALLS, Scripted, run
 import agora
 from agora.core.graph import Start
 from agora.core.world import Kind
+from agora_plugins.manipulation.paths import dependencies, sampled_betweenness
 from agora_plugins.manipulation.policies import BroadenedTies
 
 STRATEGIES = ["random", "degree", "betweenness", "community"]
@@ -65,6 +66,38 @@ def test_degree_counts_followers_not_sources():
     graph = nx.DiGraph([(0, 1), (0, 2), (1, 4), (2, 4), (3, 4)])
     attack = {"manipulators": {"budget": 1, "strategy": "degree"}}
     assert having(study(graph, [0.1, -0.1, 0, 0, 0], attack), "manipulator") == {0}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sampled_betweenness_is_exact_with_everyone_and_near_with_a_part(seed):
+    graph = nx.gnp_random_graph(300, 0.008, seed, directed=True)
+    exact = list(nx.betweenness_centrality(graph, normalized=False).values())
+    assert sampled_betweenness(agora.read_graph(graph), 300) == pytest.approx(exact, rel=1e-6)
+    rough = sampled_betweenness(agora.read_graph(graph), 100)
+    assert rough.sum() == pytest.approx(sum(exact), rel=0.15)
+    assert 0.85 < np.corrcoef(rough, exact)[0, 1] < 0.999
+
+
+def test_sampled_betweenness_holds_where_paths_outnumber_a_float():
+    # 1,100 diamonds in a row have 2^1100 shortest paths, and each passes through every joint.
+    pairs = [
+        (3 * n + a, 3 * n + b) for n in range(1100) for a, b in [(0, 1), (0, 2), (1, 3), (2, 3)]
+    ]
+    found = dependencies(agora.Ties(3301, *zip(*pairs, strict=True)), 0)
+    assert found[3::3] == pytest.approx(np.arange(3297, -1, -3))
+
+
+def test_betweenness_is_sampled_only_by_name_and_the_results_say_so():
+    study = {"network": {"type": "watts-strogatz", "agents": 40_000}, "steps": 1, "seeds": 1}
+    study["population"] = {"opinions": "uniform"}
+    exact = {"manipulators": {"strategy": "betweenness"}}
+    with pytest.raises(agora.StudyError, match="sampled-betweenness"):
+        run(study | {"interventions": exact})
+    sampled = {"manipulators": {"strategy": {"type": "sampled-betweenness", "sources": 2}}}
+    results = run(study | {"interventions": sampled}, out="run")
+    assert "shortest paths of 2 agents" in Path("run/manifest.json").read_text()
+    assert "sampled betweenness" in Path("run/summary.csv").read_text()
+    assert (results.agents["role"] == "manipulator").sum() == 6
 
 
 def test_betweenness_finds_the_bridge():

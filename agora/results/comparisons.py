@@ -191,10 +191,14 @@ def write_statistics(statistics: Statistics) -> None:
 
 def _write(results: Results, name: str, columns: Sequence[str], rows: Iterable[_Row]) -> None:
     axes = [f"grid.{axis}" if axis in columns else axis for axis in results.axes]
+    caveats = bool(results.manifest.caveats)
     write_csv(
         results.folder.table(name, complete=results.complete),
-        ["condition", *axes, *columns],
-        ([one.condition, *map(one.axes.get, results.axes), *cells] for one, cells in rows),
+        ["condition", *axes, *columns, *["caveat"] * caveats],
+        (
+            [one.condition, *map(one.axes.get, results.axes), *cells, *[one.caveat] * caveats]
+            for one, cells in rows
+        ),
     )
 
 

@@ -11,7 +11,8 @@ def mean(values: Floats) -> float:
 
 def polarization(opinions: Floats) -> float:
     """Equation 1."""
-    return mean(np.square(opinions - mean(opinions)))
+    deviations = opinions - mean(opinions)
+    return mean(np.square(deviations, out=deviations))
 
 
 def extremization(opinions: Floats) -> float:

@@ -82,6 +82,8 @@ class BroadenedTies(Intervention):
 class Filtering(Intervention):
     """Hides each post by an extreme author from each reader, by chance."""
 
+    reads_text: ClassVar[bool | None] = False
+
     threshold: float = Field(default=0.5, ge=0, le=1, description="Beyond it a post is extreme.")
     probability: float = Field(default=0.5, ge=0, le=1, description="That a reader misses it.")
 

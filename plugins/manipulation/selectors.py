@@ -1,13 +1,13 @@
 """The four selection strategies (section 4.1). All look at the network as it was read."""
 
-from functools import lru_cache
 from itertools import chain, zip_longest
 
 import numpy as np
+from pydantic import Field
 
-from agora import Array, Floats, Graph, Ints, Random, Selector, StudyError, World
+from agora import Array, Caveat, Ints, Random, Selector, World
 
-_MOST_PATH_WORK = 50_000_000_000  # some minutes
+from .paths import betweenness, sampled_betweenness
 
 
 def _best(scores: Array, candidates: Ints, rng: Random) -> Ints:
@@ -46,25 +46,31 @@ class Degree(Selector):
         return _best(world.graph.ties.out_degree, candidates, rng)[:count]
 
 
-@lru_cache(maxsize=4)
-def betweenness(graph: Graph) -> Floats:
-    if graph.size * len(graph.ties) > _MOST_PATH_WORK:
-        raise StudyError(
-            f"Exact betweenness is limited to {_MOST_PATH_WORK:,} agents times ties. Choose the "
-            "strategy degree or community, or a smaller network (population.sample)."
-        )
-    import networkit
-
-    found = networkit.centrality.Betweenness(graph.ties.networkit(directed=True)).run().scores()
-    # Single precision, so that agents who tie in theory tie here, in any order of summation.
-    return np.asarray(found, dtype=np.float32).astype(np.float64)
-
-
 class Betweenness(Selector):
     """Those on the most shortest paths."""
 
     def select(self, world: World, candidates: Ints, count: int, rng: Random) -> Ints:
         return _best(betweenness(world.graph), candidates, rng)[:count]
+
+
+class SampledBetweenness(Selector):
+    """Those on the most shortest paths from a sample of agents: betweenness for large networks."""
+
+    sources: int = Field(
+        default=256,
+        ge=1,
+        le=1_000_000,
+        description="The sample's size; with everyone, it is exact.",
+    )
+
+    def caveat(self) -> Caveat:
+        return Caveat(
+            brief="sampled betweenness",
+            text=f"Betweenness is estimated from the shortest paths of {self.sources:,} agents.",
+        )
+
+    def select(self, world: World, candidates: Ints, count: int, rng: Random) -> Ints:
+        return _best(sampled_betweenness(world.graph, self.sources), candidates, rng)[:count]
 
 
 class Community(Selector):
