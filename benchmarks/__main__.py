@@ -17,12 +17,19 @@ from . import measuring, table
 from .bench import Bench, all_cases
 
 #: Imported once for the whole of a quick run, which would otherwise be mostly start-up.
-PRELOADED = ["agora.api", "agora.results.report.page", "litellm", "networkit", "pandas"]
+PRELOADED = [
+    "agora.api",
+    "agora.results.report.page",
+    "agora.cli",
+    "litellm",
+    "networkit",
+    "pandas",
+]
 
 
 def parse(cases):
     listed = "\n".join(
-        f"  {name:14}{'(long) ' * case.long}{case.run.__doc__.splitlines()[0]}"
+        f"  {name:18}{'(long) ' * case.long}{case.run.__doc__.splitlines()[0]}"
         for name, case in cases.items()
     )
     parser = argparse.ArgumentParser(
@@ -48,7 +55,7 @@ def main():
     options = parse(cases)
     names = options.names or [name for name, case in cases.items() if options.all or not case.long]
     # Else importing litellm, as a baseline does, downloads its price list.
-    os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+    os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true")
     measuring.FORKS.set_forkserver_preload(PRELOADED if options.quick else [])
     rows, notes, broken, began = [], [], False, time.perf_counter()
 

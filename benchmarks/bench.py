@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import pkgutil
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +30,12 @@ def case(function=None, *, long=False, needs=()):
         return function
 
     return register(function) if function else register
+
+
+def pointing_at(url):
+    """The environment in which the hosted providers call this address."""
+    parts = {"API_BASE": url, "API_KEY": "loopback"}
+    return {f"{name}_{key}": parts[key] for name in ("DEEPSEEK", "OPENAI") for key in parts}
 
 
 def all_cases():
@@ -60,6 +67,11 @@ class Bench:
     def sizes(self, *full, toy):
         return (toy,) if self.quick else full
 
+    def clear(self):
+        """Empty the folder, cache included."""
+        shutil.rmtree(self.folder)
+        self.folder.mkdir()
+
     def python(self, function, *arguments, **settings):
         """Measure a module-level function in a new process."""
         environment = {"AGORA_CACHE": str(self.folder / "cache"), **self.environment}
@@ -80,8 +92,7 @@ class Bench:
         import loopback
 
         with loopback.in_process(*arguments) as url:
-            for name in ("DEEPSEEK", "OPENAI"):
-                self.environment |= {f"{name}_API_BASE": url, f"{name}_API_KEY": "loopback"}
+            self.environment |= pointing_at(url)
             yield url
 
     def row(self, work, ours, peer=None, theirs=None, *, faster=None, seconds=None, megabytes=None):

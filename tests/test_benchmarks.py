@@ -1,0 +1,28 @@
+"""The benchmarks still run, at toy sizes. No time is judged here."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+# UMAP compiles for half a minute, whatever the size.
+LEFT_OUT = {"topics"}
+
+
+def python(*arguments):
+    done = subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("half", [0, 1])
+def test_every_case_gives_rows_or_says_what_it_needs(half):
+    listed = python("-c", "from benchmarks.bench import all_cases; print(*all_cases())")
+    names = sorted(set(listed.split()) - LEFT_OUT)[half::2]
+    table = python("-m", "benchmarks", "--quick", *names)
+    assert len(names) > 5
+    for name in names:
+        assert f"\n| {name} | " in table or f"`{name}` did not run: it needs" in table
