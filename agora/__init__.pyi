@@ -16,6 +16,7 @@ from .core.arrays import Bools as Bools
 from .core.arrays import Floats as Floats
 from .core.arrays import Ints as Ints
 from .core.graph import Graph as Graph
+from .core.libraries import import_networkit as import_networkit
 from .core.messages import Limits as Limits
 from .core.messages import Post as Post
 from .core.messages import Price as Price
@@ -53,6 +54,7 @@ from .errors import UnreadableError as UnreadableError
 from .errors import suggest as suggest
 from .extending.catalogue import plugins as plugins
 from .extending.new import new_plugin as new_plugin
+from .extending.schema import study_schema as study_schema
 from .fitness.check import check as check
 from .inputs.networks import Direction as Direction
 from .inputs.networks import read_graph as read_graph

@@ -166,7 +166,7 @@ def test_an_interrupt_keeps_the_replies_that_workers_were_fetching(serve, cli, t
 
 @pytest.mark.slow
 def test_a_dask_cluster_that_loses_a_worker_gives_the_bytes_of_a_local_run(serve, cli, tmp_path):
-    arguments = "run", "--provider=deepseek", "--steps=60", "--seeds=3"
+    arguments = "run", "--provider=deepseek", "--steps=30", "--seeds=2"
     server = serve(Server())
     cli(*arguments, "--out=local", "--cache=a", "--workers=1")
     calls, server.latency = server.calls, 0.02

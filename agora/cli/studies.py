@@ -1,5 +1,6 @@
 """`agora studies`."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +14,14 @@ def studies(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where to write it: NAME.yaml.")
     ] = None,
+    schema: Annotated[
+        bool, typer.Option("--schema", help="Print a study file's JSON Schema, for an editor.")
+    ] = False,
 ) -> None:
     """List the built-in studies, or write one out to edit."""
+    if schema:
+        typer.echo(json.dumps(agora.study_schema(), indent=1))
+        return
     if name is not None:
         path = agora.copy_study(name, out)
         typer.echo(f"Wrote {path}. Edit it, then: agora run {path}")

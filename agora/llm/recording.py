@@ -24,24 +24,34 @@ _GZIP = 31  # zlib's code for the gzip container
 class Answer(TypedDict):
     """A reply as both stores keep it."""
 
+    #: What the model said.
     text: str
+    #: Why it ended: stop, length or refusal.
     finish: str
-    #: The model that was asked, where, and the one that answered.
+    #: The model that was asked for.
     asked: str
+    #: Where, without credentials or query.
     endpoint: str
+    #: The model that answered.
     model: str
+    #: The service's mark of its build, if it gives one.
     fingerprint: str | None
+    #: As the service counted them.
     input_tokens: int
+    #: The same, reasoning included.
     output_tokens: int
     #: In US dollars, when it was first paid for; None at an unknown price.
     cost: float | None
 
 
 class Record(Answer):
+    #: A hash of the model, its settings, the prompt and the draw.
     key: str
     #: False if it came from the cache or from another run.
     paid: bool
+    #: Who asked, and when.
     draw: NotRequired[list[object]]
+    #: The filled template.
     prompt: NotRequired[str]
 
 

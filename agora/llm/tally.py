@@ -22,22 +22,34 @@ class Tally:
 
 
 class Served(BaseModel, frozen=True):
+    #: The model that was asked for.
     asked: str
+    #: Where, without credentials or query.
     endpoint: str
+    #: The model that answered.
     model: str
+    #: The service's mark of its build, if it gives one.
     fingerprint: str | None
 
 
 class Usage(BaseModel):
     """The replies that results rest on. Calls, tokens and cost count those paid for here."""
 
+    #: From a call, the cache or another run.
     replies: int = 0
+    #: The replies that were paid for here.
     calls: int = 0
+    #: Of those calls.
     input_tokens: int = 0
+    #: Of those calls, reasoning included.
     output_tokens: int = 0
+    #: In US dollars.
     cost: float = 0.0
+    #: Calls to a model of unknown price, which `cost` leaves out.
     unpriced_calls: int = 0
+    #: What plugins asked. Each takes one reply or more.
     questions: int = 0
+    #: Further attempts after an unreadable reply.
     asked_again: int = 0
     #: Questions that never got a readable reply.
     unreadable: int = 0

@@ -24,11 +24,17 @@ M = TypeVar("M", bound=BaseModel)
 class StoredVariant(BaseModel):
     """A `Variant` as data, which can be read without its plugins."""
 
+    #: The condition's name.
     condition: str
+    #: Its level on each axis of the grid.
     axes: dict[str, Level]
+    #: The id of the variant that it is compared with. Runs' folders are named by these ids.
     baseline: str | None
+    #: The id of the variant that it extends.
     parent: str | None
+    #: Every setting of its runs, defaults included, with a digest in place of each file.
     scenario: dict[str, Any]
+    #: The same for its network and its population.
     inputs: dict[str, Any]
     #: A digest of the code of each plugin that is not Agora's own.
     code: dict[str, str] = {}
@@ -69,17 +75,27 @@ class StoredVariant(BaseModel):
 
 
 class Manifest(Usage):
-    """`cost` is all that the folder has spent, with calls that were lost at their worst."""
+    """With the fields of `Usage`. Here `cost` also counts calls that were lost, at their worst."""
 
+    #: A folder of a later version than Agora knows is refused.
     format_version: int = FORMAT_VERSION
+    #: "complete" only once every run and table is in place.
     status: Literal["complete", "partial"] = "partial"
+    #: The study's name.
     name: str
+    #: The study's description.
     description: str = ""
+    #: What was dropped, drawn or stood in for.
     notes: list[str] = []
+    #: Of Python, and of each package that results depend on.
     versions: dict[str, str] = {}
+    #: Every model that answered.
     models: list[Served] = []
+    #: Every variant runs once for each.
     seeds: list[Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=MAX_RUNS)
+    #: The study's margins and sections.
     analysis: Analysis = Analysis()
+    #: Each condition at each point of the grid.
     variants: list[StoredVariant] = Field(min_length=1, max_length=MAX_RUNS)
 
     @property
@@ -101,12 +117,17 @@ class Manifest(Usage):
 class Outcome(BaseModel):
     """Written last, so a run that has one is whole."""
 
-    #: The steps that it was given, and the step whose metrics are in `summary`.
+    #: The steps that it was given.
     steps: int
+    #: The step whose metrics are in `summary`.
     read_out: int
+    #: Its row of summary.csv.
     summary: dict[str, int | float | str | None]
+    #: Whether numeric agents stood in for language agents.
     stand_in: bool
+    #: Its replies, calls and cost.
     usage: Usage
+    #: Every model that answered.
     models: list[Served]
     #: Some replies that could not be read.
     examples: list[str]

@@ -20,8 +20,8 @@ def code_digest(plugin: type) -> str | None:
         return hashlib.sha256(Path(inspect.getfile(plugin)).read_bytes()).hexdigest()[:12]
     # From a notebook or a script, where the rest of the file may well change.
     own = [base for base in plugin.__mro__ if base.__module__ == plugin.__module__]
-    methods = [getattr(one, "__code__", None) for base in own for one in vars(base).values()]
-    parts = [part for code in filter(None, methods) for part in _parts(code)]
+    methods = [one for base in own for one in vars(base).values() if inspect.isfunction(one)]
+    parts = [part for method in methods for part in _parts(method.__code__)]
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 

@@ -4,10 +4,8 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from operator import attrgetter
-
-import cloudpickle
 
 from agora.core.messages import Request
 from agora.engine.eager import first_error
@@ -15,13 +13,12 @@ from agora.errors import PluginError, TransientError
 from agora.llm.courier import Delivery, Send
 from agora.llm.pool import Pool, Source
 from agora.results.folder import Folder
-from agora.study.scenario import Scenario
 from agora.study.study import Study
+from agora.workers.briefing import Briefing, Providers, scenarios_of
 from agora.workers.cluster import Cluster
 from agora.workers.hand import Hand, Hired
 from agora.workers.peer import LostError
 from agora.workers.processes import Child
-from agora.workers.worker import Briefing
 
 # Enough runs to keep a provider busy, and few enough that earlier seeds finish first.
 RUNS_AT_ONCE = 24
@@ -40,7 +37,9 @@ class Crew:
     def __init__(
         self, study: Study, versions: dict[str, str], folder: Folder, pool: Pool, *, waits: bool
     ) -> None:
-        self._study, self._versions, self._folder, self._pool = study, versions, folder, pool
+        self._versions, self._folder, self._pool = versions, folder, pool
+        self._scenarios = scenarios_of(study)
+        self._providers = Providers(self._scenarios)
         self._options, self._waits = pool.options, waits
         self._hired: set[Hand] = set()
         self._ready: list[Hand] = []
@@ -48,7 +47,6 @@ class Crew:
         self._runs_here = 0
         self._works_here = self._options.cluster is None and (self._options.workers or 1) == 1
         self._changed = asyncio.Event()
-        self._packed = cache(lambda source: cloudpickle.dumps(source.provider))
 
     async def staff(self, wanted: Callable[[], Awaitable[int]]) -> None:
         """Runs beside the study. `wanted` says how many workers it needs, once it needs any."""
@@ -98,23 +96,10 @@ class Crew:
                 await asyncio.sleep(_LOOK_EVERY)
 
     def _briefing(self) -> Briefing:
-        # Without the network and the population, which are sent as they were stored.
-        scenarios = {
-            variant.id: Scenario.model_construct(
-                **{key: getattr(variant.scenario, key) for key in Scenario.model_fields}
-            )
-            for variant in self._study.variants
-        }
-        try:
-            packed = cloudpickle.dumps(scenarios)
-        except Exception as error:
-            raise PluginError(
-                f"A plugin of this study cannot be sent to workers ({error}). Use --workers 1."
-            ) from error
-        return Briefing(packed, self._versions, self._options, self._waits)
+        return Briefing(Briefing.pack(self._scenarios), self._versions, self._options, self._waits)
 
     def _hire(self, link: Hired) -> Hand:
-        self._hired.add(hand := Hand(link, self._folder, self._pool))
+        self._hired.add(hand := Hand(link, self._folder, self._pool, self._providers))
         return hand
 
     async def _employ(self, hand: Hand) -> None:
@@ -124,6 +109,7 @@ class Crew:
             await hand.follow()
         _log.warning("A worker was lost. Its unfinished runs go on elsewhere.")
         self._ready.remove(hand)
+        await hand.peer.served()
         await hand.dismiss()
         self._hired.remove(hand)
 
@@ -164,7 +150,7 @@ class Crew:
         while not (hands := self._alive()):
             await self._wait()
         hand = min(hands, key=attrgetter("calls"))
-        what = self._packed(source), source.endpoint, request, timeouts
+        what = self._providers.name(source), source.endpoint, request, timeouts
         hand.calls += 1
         try:
             delivery: Delivery = await hand.peer.call("send", *what)

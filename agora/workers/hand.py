@@ -1,7 +1,6 @@
 """One worker, as the study's own process sees it."""
 
 import asyncio
-import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,6 +14,7 @@ from agora.llm.recording import Record
 from agora.results.folder import Folder
 from agora.results.manifest import Outcome
 from agora.results.writer import TABLES
+from agora.workers.briefing import ProviderName, Providers
 from agora.workers.job import Job
 from agora.workers.peer import Link, LostError, Peer
 from agora.workers.shipping import Shelf, copy
@@ -25,14 +25,14 @@ class Hired(Link, Protocol):
 
 
 class Hand(Shelf):
-    def __init__(self, link: Hired, folder: Folder, pool: Pool) -> None:
+    def __init__(self, link: Hired, folder: Folder, pool: Pool, providers: Providers) -> None:
         super().__init__(folder.path)
         self.peer = Peer(link, self)
         #: The runs and the calls that it has been given, and has not finished.
         self.runs = self.calls = 0
         self._link, self._folder, self._pool = link, folder, pool
         self._jobs: dict[Job, tuple[Asker, Callable[[int], None]]] = {}
-        self._source = cache(lambda packed: pool.source(pickle.loads(packed)))
+        self._source = cache(lambda name: pool.source(providers.named(name)))
 
     async def perform(self, job: Job, asker: Asker, advanced: Callable[[int], None]) -> Outcome:
         """Have the run computed there, with its replies asked for and recorded here."""
@@ -41,10 +41,14 @@ class Hand(Shelf):
         self._jobs[job] = asker, advanced
         try:
             files = self.names(inputs), self.names(recording.segments(path))
-            outcome: Outcome
-            outcome, made = await self.peer.call("run", job, *files)
+            done: tuple[Outcome, list[str]] = await self.peer.call("run", job, *files)
+        except LostError:
+            # So that the next worker finds these replies in the recording, marked as paid for.
+            await self.peer.served()
+            raise
         finally:
             del self._jobs[job]
+        outcome, made = done
         tables = [path / f"{name}.parquet" for name in TABLES]
         for table in tables:
             table.unlink(missing_ok=True)
@@ -57,7 +61,7 @@ class Hand(Shelf):
             await self.peer.call("forget", job)
         return outcome
 
-    async def fetch(self, job: Job, provider: bytes, what: tuple[Any, ...]) -> Record:
+    async def fetch(self, job: Job, provider: ProviderName, what: tuple[Any, ...]) -> Record:
         record = await self._jobs[job][0].fetch(self._source(provider), *what)
         self._pool.check_served(record["asked"], record["model"])
         return {**record, "prompt": ""}  # the worker has it

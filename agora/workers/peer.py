@@ -59,9 +59,16 @@ class Peer:
             if self._waiting.pop(number, None):
                 self._post(_CANCEL, number, None)
 
+    async def served(self) -> None:
+        """Wait for the end of what the other end has asked for."""
+        if self._serving:
+            await asyncio.wait(self._serving.values())
+
     async def close(self) -> None:
         self._lose()
-        await asyncio.gather(*self._serving.values(), return_exceptions=True)
+        for task in self._serving.values():
+            task.cancel()
+        await self.served()
         await asyncio.to_thread(self._writer.join, 2)
 
     def _post(self, kind: int, number: int, content: Any) -> None:
@@ -126,8 +133,6 @@ class Peer:
         for result in waiting.values():
             if not result.done():
                 result.set_exception(LostError())
-        for task in self._serving.values():
-            task.cancel()
 
 
 def _packed(error: Exception) -> tuple[bytes, str]:

@@ -10,6 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+#: Seconds for a child to close its providers.
+_GRACE = 0.5
+
 
 class Pipes:
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
@@ -22,7 +25,7 @@ class Pipes:
     def receive(self) -> list[bytes]:
         try:
             parcels: list[bytes] = pickle.load(self._incoming)
-        except pickle.UnpicklingError as error:  # it was killed as it wrote
+        except (pickle.UnpicklingError, ValueError) as error:  # cut off, or closed, midway
             raise EOFError from error
         return parcels
 
@@ -44,6 +47,8 @@ class Child(Pipes):
         super().__init__(self._process.stdout, self._process.stdin)
 
     def dismiss(self) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE)
         with suppress(OSError), self._process:
             self._process.kill()
         shutil.rmtree(self._scratch, ignore_errors=True)

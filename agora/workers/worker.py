@@ -1,46 +1,31 @@
 """What a worker does: compute the runs and carry the calls that it is sent."""
 
 import asyncio
-import pickle
 import shutil
 from contextlib import nullcontext
-from functools import cache, partial
-from importlib import metadata
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-
-import cloudpickle
 
 from agora.core.messages import Request
-from agora.core.settings import plugins_in
 from agora.engine.eager import together
-from agora.errors import PluginError, ProviderError
+from agora.errors import ProviderError
 from agora.llm.asker import Asker, Draw
 from agora.llm.courier import Courier, Delivery
-from agora.llm.options import Options
 from agora.llm.pool import Pool, Source
 from agora.llm.recording import Record, Recording
 from agora.llm.templates import Templates
 from agora.llm.window import MOST_HOSTED, sockets
-from agora.protocols import Provider, Question
+from agora.protocols import Question
 from agora.results.folder import Folder
 from agora.results.manifest import Outcome
 from agora.study.scenario import Scenario
 from agora.workers.background import run_to_end
+from agora.workers.briefing import Briefing, ProviderName, Providers
 from agora.workers.job import Job, perform
 from agora.workers.peer import Link, Peer
 from agora.workers.shipping import Shelf, copy
 
 _REPORT_EVERY = 0.5
-
-
-class Briefing(NamedTuple):
-    #: Each variant's scenario by its id, pickled so that a plugin defined in a notebook travels.
-    scenarios: bytes
-    versions: dict[str, str]
-    options: Options
-    #: Whether runs wait on models. If not, they take turns, so that one is in memory at a time.
-    waits: bool
 
 
 class Worker(Shelf):
@@ -49,32 +34,19 @@ class Worker(Shelf):
         self.peer = Peer(link, self)
         self._folder = Folder(scratch)
         self._inputs: dict[str, asyncio.Task[None]] = {}
-        self._couriers: dict[bytes, Courier] = {}
+        self._couriers: dict[ProviderName, Courier] = {}
         self._steps: dict[Job, int] = {}
-        self.packed = cache(lambda source: cloudpickle.dumps(source.provider))
 
     async def brief(self, briefing: Briefing) -> None:
-        for package, wanted in briefing.versions.items():
-            found = next((one.version for one in metadata.distributions(name=package)), "none")
-            if found != wanted:
-                raise PluginError(
-                    f"A worker's version of {package} is {found}, and this process's is {wanted}. "
-                    "Results could differ, so give both the same environment."
-                )
-        try:
-            self._scenarios: dict[str, Scenario] = pickle.loads(briefing.scenarios)
-        except Exception as error:
-            raise PluginError(
-                f"A worker cannot load the study's plugins ({error!r}). Install them there too."
-            ) from error
+        self._scenarios = briefing.scenarios()
+        self.providers = Providers(self._scenarios)
         # This pool only counts: every reply that is not in a run's recording is asked for.
         self._pool = Pool(briefing.options, self._folder.ledger, use_cache=False)
         self._turn = nullcontext() if briefing.waits else asyncio.Lock()
         if briefing.waits:
             sockets(MOST_HOSTED)
-            for plugin in plugins_in(self._scenarios):
-                if isinstance(plugin, Provider):
-                    plugin.warm_up()
+            for provider in self.providers.own:
+                provider.warm_up()
 
     async def run(
         self, job: Job, inputs: list[str], recordings: list[str]
@@ -104,9 +76,11 @@ class Worker(Shelf):
         hits, self._pool.tally.hits = self._pool.tally.hits, 0
         return dict(self._steps), hits
 
-    async def send(self, packed: bytes, endpoint: str, request: Request, timeouts: int) -> Delivery:
-        if packed not in self._couriers:
-            provider: Provider = pickle.loads(packed)
+    async def send(
+        self, name: ProviderName, endpoint: str, request: Request, timeouts: int
+    ) -> Delivery:
+        if name not in self._couriers:
+            provider = self.providers.named(name)
             try:
                 provider.ready()
             except ProviderError as error:
@@ -116,8 +90,8 @@ class Worker(Shelf):
                     f"A worker would ask '{provider.endpoint()}', and this process '{endpoint}'. "
                     "Start the workers with the same environment variables."
                 )
-            self._couriers[packed] = Courier(provider, self._pool.options.deadline)
-        return await self._couriers[packed].send(request, timeouts)
+            self._couriers[name] = Courier(provider, self._pool.options.deadline)
+        return await self._couriers[name].send(request, timeouts)
 
     async def close(self) -> None:
         await self.peer.close()
@@ -143,8 +117,8 @@ class _Relay(Asker):
         step: int,
     ) -> Record:
         what = question._replace(provider=None, example=""), key, prompt, draw, attempt, step
-        worker = self._worker
-        record: Record = await worker.peer.call("fetch", self._job, worker.packed(source), what)
+        name = self._worker.providers.name(source)
+        record: Record = await self._worker.peer.call("fetch", self._job, name, what)
         return record
 
 
