@@ -134,6 +134,10 @@ def test_dates_that_read_both_ways_need_a_choice():
         days_of(cells)
     assert days_of(cells, dates="day-first")[0] == "2024-02-01"
     assert days_of(cells, dates="month-first")[0] == "2024-01-02"
+    with pytest.raises(InputError, match="year first or last"):
+        days_of(DAYS.strftime("%y-%m-%d"))
+    with pytest.raises(InputError, match="'03/10/99' is not a whole date"):
+        days_of(DAYS.strftime("%m/%d/99"))
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,8 @@ def read_days(cells: Frame, origin: str, order: Order | None, timezone: str | No
     if timezone:
         times[universal] = _local(times[universal], timezone)
     days = times.astype("M8[D]")
-    if (odd := (days < np.datetime64("1900")) | (days > np.datetime64("2100"))).any():
+    # The late limit also catches a year 99 that was read as 2099.
+    if (odd := (days < np.datetime64("1900")) | (days > np.datetime64("2069"))).any():
         raise _unreadable(text[odd], origin)
     return np.append(days, np.datetime64("NaT", "D"))[rows]
 
@@ -73,6 +74,12 @@ def _written(text: Frame, origin: str, order: Order | None) -> Array:
         raise _unreadable(text[partial], origin)
     # Amazon's "11 8, 2001" is as open to two readings as 11/8/2001.
     text = text.str.replace(r"^(\d\d?)[.,]? (\d\d?)[.,]? (\d{4})", r"\1/\2/\3", regex=True)
+    short = text.str.extract(r"^(\d\d)[-/.]\d\d?[-/.](\d\d)\b").dropna()
+    if short[1].nunique() > max(short[0].nunique(), 2):
+        raise InputError(
+            f"In {origin}, {text[short.index[0]][:40]!r} may have the year first or last. Write "
+            "years with four digits."
+        )
     readings = to_times(pa.array(text.tolist()), origin)
     differ = readings[0] != readings[-1]
     if differ.any() and order is None:

@@ -23,7 +23,7 @@ def _files(folder: Path) -> list[str]:
 
 
 def replaceable(out: str | Path, command: str) -> list[str]:
-    """The files in `out`, all of which an earlier run of `command` wrote and nobody has changed."""
+    """The unchanged files of an earlier run of `command`. Any other full folder is refused."""
     folder = Path(out).expanduser()
     if folder.exists() and not folder.is_dir():
         raise FolderError(f"{folder} is a file. Choose a folder for --out.")
@@ -31,11 +31,11 @@ def replaceable(out: str | Path, command: str) -> list[str]:
         ours = dict(json.loads((folder / _RECORD).read_bytes())[command])
     except (OSError, ValueError, KeyError, TypeError):
         ours = {}
-    if not ours and (other := next(folder.glob("[!.]*"), None)) and _files(folder):
+    if not ours and (other := next(folder.glob("[!.]*"), None)):
         raise FolderError(
             f"{folder} holds other files, such as {other.name}. Choose a new or empty --out."
         )
-    return [name for name in _files(folder) if ours.get(name) == _digest(folder / name)]
+    return [one for one in _files(folder) if one in ours and ours[one] == _digest(folder / one)]
 
 
 @contextmanager

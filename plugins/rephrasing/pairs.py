@@ -97,9 +97,9 @@ def trimmed(texts: Frame) -> Frame:
 
 
 def origins(originals: Frame) -> Ints:
-    """Texts that differ only in case or spacing are one. The order of the rows plays no part."""
+    """Texts that differ only in spacing or ASCII case are one. The rows' order plays no part."""
     rows, texts = pandas.factorize(originals)
-    keys = [text.replace(" ", "").casefold() for text in texts.tolist()]
+    keys = [text.encode().translate(None, b" \t\r\n").lower() for text in texts.tolist()]
     return np.asarray(pandas.factorize(np.array(keys, object), sort=True)[0][rows])
 
 

@@ -19,5 +19,6 @@ REFUSAL = (
 
 
 def like_refusals(pairs: Frame) -> Bools:
-    original, rephrased = (pairs[side].str.contains(REFUSAL) for side in ("original", "rephrased"))
-    return np.asarray(rephrased & ~original, bool)
+    found = np.array(pairs["rephrased"].str.contains(REFUSAL), bool)
+    found[found] = ~pairs["original"][found].str.contains(REFUSAL)
+    return found

@@ -59,15 +59,14 @@ def regress(
     """
     if out is not None:
         replaceable(out, "regress")
-    use = [use] if isinstance(use, str) else list(dict.fromkeys(use))
+    use = [use] if isinstance(use, str) else list({one.casefold(): one for one in use}.values())
     if covariates is None and not use:
         raise InputError("Give a table of days with --covariates, or name columns with --use.")
     if not 0 < alpha < 1 or (lag is not None and lag < 0):
         raise InputError("--alpha must lie between 0 and 1, and --lag cannot be negative.")
-    if {date, covariate_date} & set(use):
-        raise InputError(
-            "The date is no covariate. For a trend, add a column that counts the days."
-        )
+    taken = [covariate_date or date] if covariates is not None else [date, "prompt", "model"]
+    for name in {one.casefold() for one in use} & {one.casefold() for one in taken}:
+        raise InputError(f"The column '{name}' is no covariate. For a trend, add a count of days.")
     measurer = Measurer(scorer, topic, options)
     read = read_pairs(
         pairs,

@@ -39,9 +39,9 @@ class _Vocabulary:
         self.boost = np.array([BOOSTER_DICT.get(word, 0.0) for word in words])
         self.negates = np.array([word in NEGATE or "n't" in word for word in words])
         # The library looks up one character at a time, and so never finds a longer emoji.
-        emojis = {key: name for key, name in analyzer().emojis.items() if len(key) == 1}
-        self.emoji = f"[{re.escape(''.join(emojis))}]"
-        self.spelt_out = {ord(key): f" {name}" for key, name in emojis.items()}
+        self.plain = {key: f" {name}" for key, name in analyzer().emojis.items() if len(key) == 1}
+        self.plain |= {one: " " for one in map(chr, range(0x1C, 0x3001)) if one.isspace()}
+        self.unusual = f"[{''.join(self.plain).replace(' ', '')}]"
 
 
 _vocabulary = cache(_Vocabulary)
@@ -134,10 +134,12 @@ def _contrast(valences: list[float], before: int) -> list[float]:
     that has come to equal it. Published scores have this slip in them, so it is kept.
     """
     places: defaultdict[float, list[int]] = defaultdict(list)
+    sought = set(valences)
     for at, valence in enumerate(valences):
         first = heappushpop(places[valence], at) if valence in places else at
-        valences[first] = valence * (0.5 if first < before else 1.5)
-        heappush(places[valences[first]], first)
+        valences[first] = scaled = valence * (0.5 if first < before else 1.5)
+        if scaled in sought:
+            heappush(places[scaled], first)
     return valences
 
 
@@ -160,13 +162,18 @@ def _totals(valences: Floats, text: Ints, sums: Floats, lengths: Ints, emphasis:
     return np.array([(round(a, 3), round(b, 3), round(c, 4)) for a, b, c in exact.tolist()])
 
 
-def _score(texts: list[str]) -> Floats:
+def _spell_out(texts: list[str]) -> pa.Array:
+    """Puts emojis into words and rare kinds of space into plain ones, in `texts` too."""
     known, column = _vocabulary(), pa.array(texts, pa.large_string())
-    if len(found := np.flatnonzero(pc.match_substring_regex(column, known.emoji))):
-        for at in found:
-            texts[at] = texts[at].translate(known.spelt_out)
-        column = pa.array(texts, pa.large_string())
-    split = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(column))
+    found = np.flatnonzero(pc.match_substring_regex(column, known.unusual))
+    for at in found:
+        texts[at] = re.sub(r"[^!-~ ]", lambda one: known.plain.get(one[0], one[0]), texts[at])
+    return pa.array(texts, pa.large_string()) if len(found) else column
+
+
+def _score(texts: list[str]) -> Floats:
+    known = _vocabulary()
+    split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(_spell_out(texts)))
     tokens, ends = split.flatten().dictionary_encode(), split.offsets.to_numpy()[1:].astype(int)
     codes = np.fromiter(map(_code, tokens.dictionary.to_pylist()), np.int32)[tokens.indices]
     words = _Words(codes, ends)

@@ -33,6 +33,8 @@ class Corrected:
 
     def verdict(self) -> str:
         value, low, high, _ = self.share
+        if self.texts["rephrased_evidence"].isna().all():
+            return "Every text is taken to be a rephrasing."
         if value is None:
             return "The share of rephrasings is withheld, and the intervals allow for any share."
         return f"Rephrased: {value:.1%} of the texts (95% interval {low:.1%} to {high:.1%})."
@@ -87,7 +89,7 @@ def apply(
     corrected = scores + chance[:, None] * (fitted.predict(scores, method) - scores)
     added = np.full((len(table), len(titles) + len(_ADDED)), np.nan)
     evidence = nothing if reading is None else reading.evidence
-    added[there] = np.column_stack([scores, corrected, evidence, chance]).round(6)
+    added[there] = np.column_stack([scores, corrected, evidence, chance])
 
     notes = [f"{there.sum():,} texts.", *table.attrs.get("notes", ())]
     for why, count in ("empty", (texts == "").sum()), ("no score", (~there & (texts != "")).sum()):

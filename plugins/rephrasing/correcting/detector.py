@@ -25,7 +25,11 @@ class Reading(NamedTuple):
     novelty: Floats
 
 
-def _rarity(counts: Floats, texts: int) -> Floats:
+def _counts(rows: Any) -> Ints:
+    return np.bincount(rows.indices, minlength=2**BITS)
+
+
+def _rarity(counts: Ints, texts: int) -> Floats:
     return np.asarray(np.log((texts + 1) / (counts + 1)))
 
 
@@ -63,16 +67,23 @@ class Detector(Plain):
         rows = sparse.vstack(list(_batches([*human, *rephrased])), format="csr")
         label = np.repeat([0, 1], len(origin))
         fold = np.tile(np.unique(origin, return_inverse=True)[1] % _FOLDS, 2)
-        counts = np.bincount(rows.indices, minlength=2**BITS)
+        # Leaving out the n-grams that no text has spares most of the work on a small table.
+        used = np.flatnonzero(np.bincount(rows.indices))
         margin, novelty = np.zeros((2, len(label)))
         weights, rarity = np.zeros((2, 2**BITS))
         bias = 0.0
         for test in (fold == number for number in range(_FOLDS)):
-            unseen = rows[test]
-            model = LinearSVC(dual=True, tol=0.01, random_state=0).fit(rows[~test], label[~test])
-            rare = _rarity(counts - np.bincount(unseen.indices, minlength=2**BITS), (~test).sum())
-            margin[test], novelty[test] = model.decision_function(unseen), _average(unseen, rare)
-            weights += model.coef_[0] / _FOLDS
+            people, models = (_counts(rows[~test & (label == side)]) for side in (0, 1))
+            # Each n-gram counts by how one-sided it is, as in a naive Bayes SVM.
+            scale = np.sqrt(np.abs(np.log((models + 1) / (people + 1))))
+            seen = rows[~test]
+            seen.data *= scale[seen.indices]
+            model = LinearSVC(dual=True, tol=0.01, random_state=0).fit(seen[:, used], label[~test])
+            scale[used] *= model.coef_[0]
+            rare = _rarity(people + models, seen.shape[0])
+            margin[test] = rows[test] @ scale + model.intercept_[0]
+            novelty[test] = _average(rows[test], rare)
+            weights += scale / _FOLDS
             bias += model.intercept_[0] / _FOLDS
             rarity += rare / _FOLDS
         # Platt's scaling. The sides are equally many, so its log odds are a likelihood ratio.

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ _LINK, _NAME = re.compile(r"(?:https?://|pic\.twitter\.com/|www\.)\S+"), re.comp
 
 def _tidy(text: str) -> str:
     """Without what tells how a text was stored, and not who wrote it."""
-    text = html.unescape(text[: 2 * CHARACTERS])
+    text = unicodedata.normalize("NFC", html.unescape(text[: 2 * CHARACTERS]))
     text = text.replace("’", "'").replace("\u2018", "'").replace("“", '"').replace("”", '"')
     return f" {' '.join(_NAME.sub('@', _LINK.sub('', text)).split())[:CHARACTERS]} "
 
