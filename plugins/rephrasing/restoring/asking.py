@@ -11,11 +11,11 @@ _MARKED = re.compile(r"<text>\n(.*)\n</text>", re.DOTALL)
 
 
 def question(text: str, provider: Provider | None = None) -> Question:
-    """The limit is a token for each byte or more, which a copy in any script fits. It comes in few
-    sizes, since a local model batches requests of one size.
+    """The limit is a token for each byte, which a copy in any script fits, up to what every hosted
+    model allows. It comes in few sizes, since a local model batches requests of one size.
     """
-    limit = max(512, 1 << len(text.encode()).bit_length())
-    return Question("restore", 0, limit, provider=provider, sampled=False, example=text)
+    limit = min(max(512, 1 << len(text.encode()).bit_length()), 4096)
+    return Question("restore", 0, limit, provider=provider, sampled=False, example=text, once=True)
 
 
 def text_in(prompt: str) -> str:

@@ -1,0 +1,112 @@
+"""Runs a trained de-rephraser on batches of texts. torch is imported on the first."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from agora import Reply, Request
+
+from ...providers import weights
+from ...providers.generation import Draft, Generator, sample
+from .asking import tidy
+from .layout import Layout
+from .trained import Card, Decoding
+
+
+@dataclass
+class Restoration(Draft):
+    #: The most tokens that it may have. None are left for a text that overfills the context.
+    limit: int = 0
+    #: The text's tokens that have not been written yet.
+    unused: Counter[int] = field(default_factory=Counter)
+    copy_bonus: float = 0
+    #: The model's log odds that the text was rephrased.
+    odds: float = 0
+
+
+def _is_copy(draft: Draft) -> bool:
+    return bool(draft.tokens) and draft.text == tidy(draft.request.messages[-1]["content"])
+
+
+class Restorer(Generator):
+    """A request's one message is the text."""
+
+    def __init__(
+        self, folder: Path, card: Card, decoding: Decoding, precision: str, batch_size: int
+    ) -> None:
+        super().__init__(card.base(), precision, batch_size)
+        self.decoding = decoding
+        self._folder, self._rank = folder, card.rank
+        self._name = f"{folder.name}@{weights.digest(str(folder))}"
+
+    def restore(self, texts: Sequence[str]) -> list[Restoration]:
+        """One batch, greedily and at once."""
+        import torch
+
+        if self._model is None:
+            self._load()
+        messages = (({"role": "user", "content": text},) for text in texts)
+        drafts = [
+            self._draft(Request(messages=m, temperature=0, max_tokens=4096)) for m in messages
+        ]
+        with torch.inference_mode():
+            self._generate(list(drafts))
+        return drafts
+
+    def _load(self) -> None:
+        from . import lora
+
+        super()._load()
+        model, self._model = self._model, None  # a failure must not leave the bare model in use
+        self._layout = Layout(self._tokenizer, model.config)
+        self._model = lora.applied(model, self._rank, self._folder)
+
+    def _draft(self, request: Request) -> Restoration:
+        import torch
+
+        layout, text = self._layout, tidy(request.messages[-1]["content"])
+        prompt, own = layout.prompt(text), layout.tokens(text)
+        # A reply of thrice the text's length has lost its way, and would hold up its batch.
+        limit = min(request.max_tokens, layout.room - len(prompt), 3 * len(own) + 32)
+        chance = torch.Generator(self._model.device).manual_seed(request.seed)
+        bonus = self.decoding.copy_bonus
+        return Restoration(
+            request, prompt, "", chance, limit=limit, unused=Counter(own), copy_bonus=bonus
+        )
+
+    def _generate(self, drafts: list[Any]) -> None:
+        if fitting := [draft for draft in drafts if draft.limit > 0]:
+            super()._generate(fitting)
+        # A text that was rephrased is not its own original, so there the bonus went too far.
+        if copies := [draft for draft in drafts if draft.copy_bonus and _is_copy(draft)]:
+            for draft in copies:
+                draft.copy_bonus, draft.tokens, draft.text = 0, [], None
+            super()._generate(copies)
+
+    def _advance(self, draft: Any, logits: Any) -> bool:
+        bridge = self._layout.bridge
+        if not draft.tokens:
+            draft.odds = float(self._layout.odds(logits))
+            if draft.odds <= self.decoding.threshold:
+                draft.text = draft.request.messages[-1]["content"]
+                return False
+        if len(draft.tokens) < len(bridge):
+            draft.tokens.append(bridge[len(draft.tokens)])
+        else:
+            logits[list(+draft.unused)] += draft.copy_bonus
+            if (token := sample(logits, draft)) == self._layout.end:
+                draft.text = self._words(draft)
+                return False
+            draft.tokens.append(token)
+            draft.unused[token] -= 1
+        return bool(len(draft.tokens) < draft.limit)
+
+    def _words(self, draft: Draft) -> str:
+        written = draft.tokens[len(self._layout.bridge) :]
+        plainly = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return tidy(self._tokenizer.decode(written, **plainly))
+
+    def _reply(self, draft: Draft) -> Reply:
+        return super()._reply(draft).replace(model=self._name)

@@ -1,0 +1,61 @@
+"""`train`: a local de-rephraser, in a folder that can be resumed and is never overwritten."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from ...providers import weights
+from ...stance.tables import Source
+from ...training.extras import require
+from ...training.folder import claimed, publish
+from ...training.settings import checked
+from ..pairs import SIDES
+from .examples import examples, usable_pairs
+from .recipe import Recipe
+from .trained import ADAPTER, CARD, Card
+
+
+def train(
+    pairs: Source,
+    out: str | Path,
+    *,
+    original: str = SIDES[0],
+    rephrased: str = SIDES[1],
+    save_every: float = 120,
+    quiet: bool = False,
+    **settings: Any,
+) -> Path:
+    """Tune a causal model with LoRA on the training part of the pairs, and calibrate it on the
+    validation part. The settings are `Recipe`'s. The same call goes on from its last checkpoint,
+    of which there is one every `save_every` seconds.
+    """
+    recipe, read = checked(Recipe, settings), usable_pairs(pairs, original, rephrased)
+    rows, validation = examples(read, "train", recipe.originals), examples(read, "validation")
+    batches, humans = recipe.batches(rows), sum(one.is_human for one in rows)
+    require("lora")
+    base, in_folder = weights.find(recipe.model, None), weights.is_folder(recipe.model)
+    card = Card(
+        model=str(base.folder) if in_folder else recipe.model,
+        revision=None if in_folder else base.folder.name,
+        version=base.version,
+        rank=recipe.rank,
+    )
+    record = recipe.model_dump() | {
+        "model": card.model,
+        "version": base.version,
+        "identity_pairs": humans,
+        "rephrasings": len(rows) - humans,
+        "batches": sha256(json.dumps(batches).encode()).hexdigest()[:16],
+    }
+    with claimed(out, record) as folder:
+        if not (folder / ADAPTER).exists():
+            from .tuning import tune
+
+            tune(base, recipe, batches, folder, save_every, quiet)
+        if not (folder / CARD).exists():
+            from .calibration import calibrate
+
+            text = calibrate(folder, card, validation, quiet).model_dump_json(indent=2) + "\n"
+            publish(folder, lambda draft: (draft / CARD).write_text(text, encoding="utf-8"), CARD)
+    return folder
