@@ -226,6 +226,27 @@ def test_the_cap_stops_a_corpus_and_the_same_call_finishes_it():
     assert pairs.equals(generate(texts(50), "whole", samples=2, cache="fresh").pairs)
 
 
+def test_a_lower_limit_turns_a_capped_corpus_into_a_random_sample_of_it():
+    with pytest.raises(agora.CostError):
+        generate(texts(100), max_cost=8)
+    pairs = generate(texts(100), max_cost=8, limit=20).pairs
+    assert not ASKED
+    assert pairs.equals(generate(texts(100), "other", limit=20, cache="fresh").pairs)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "message"),
+    [
+        (pd.Series(["a"]), "a data frame such as"),
+        (pd.DataFrame({"text": ["a"], "bio": pd.Series(["\ud83d"], dtype=object)}), "half of a"),
+        (pd.DataFrame([["a", "b"]], columns=["text", "text"]), "two columns"),
+    ],
+)
+def test_a_frame_that_cannot_be_stored_is_refused(corpus, message):
+    with pytest.raises(agora.InputError, match=message):
+        generate(corpus)
+
+
 def test_the_estimate_asks_nothing_and_counts_only_what_is_left():
     corpus = pd.DataFrame({"text": ["", *texts(99)]})
     generate(corpus)

@@ -100,6 +100,13 @@ class Corpus(Network):
 
     @classmethod
     def of_frame(cls, frame: Frame, text: str | None, longer_than: int) -> Self:
+        try:
+            frame = frame.astype("str")
+        except UnicodeError:
+            raise InputError(
+                "The table has half of a character, as a tweet cut inside an emoji does. Mend its "
+                "column with .str.encode('utf-8', 'replace').str.decode('utf-8')."
+            ) from None
         graph = cls(text=text, longer_than=longer_than)._graph_of(frame)
         content = orjson.dumps({name: cells.tolist() for name, cells in graph.attributes.items()})
         digest = f"blake2b:{blake2b(content, digest_size=16).hexdigest()}"

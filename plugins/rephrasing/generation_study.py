@@ -103,8 +103,10 @@ def _study(
 def _network(source: Source, text: str | None, longer_than: int) -> tuple[Any, int]:
     """The study's `network`, and how many rows it has."""
     if not isinstance(source, str | Path):
-        if not hasattr(source, "iloc"):
-            raise InputError(f"The corpus must be a file or a data frame, not {type(source)}.")
+        if not hasattr(source, "columns"):
+            raise InputError(
+                "The corpus must be a file, or a data frame such as DataFrame({'text': texts})."
+            )
         corpus = Corpus.of_frame(source, text, longer_than)
         return corpus, corpus.build(Random()).size
     if not (path := Path(source).expanduser()).is_file():
