@@ -62,7 +62,8 @@ class RunResult:
 
 
 class Results:
-    """Every data frame starts with `condition`, `seed` and the grid's axes.
+    """Every data frame starts with `condition`, `seed` and the grid's axes, and ends with
+    `caveat` if any variant has one.
 
     Of a study that was stopped, it has the seeds for which all conditions finished.
     """
@@ -122,7 +123,10 @@ class Results:
         """A row a run, with its metrics at the read-out."""
         import pandas as pd
 
-        return pd.DataFrame(self.summary_rows(), columns=[*self.keys, *self.measures])
+        frame = pd.DataFrame(self.summary_rows(), columns=[*self.keys, *self.measures])
+        if self.manifest.caveats:
+            frame["caveat"] = [run.variant.caveat for run in self.runs]
+        return frame
 
     @cached_property
     def paired(self) -> "DataFrame":
@@ -140,7 +144,10 @@ class Results:
         frame = pa.concat_tables(tables, promote_options="default").to_pandas()
         run = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
         keys = self.summary[self.keys].iloc[run].reset_index(drop=True)
-        return keys.join(frame.rename(columns={key: f"{key}_value" for key in self.keys}))
+        frame = keys.join(frame.rename(columns={key: f"{key}_value" for key in self.keys}))
+        if self.manifest.caveats:
+            frame["caveat"] = self.summary["caveat"].to_numpy()[run]
+        return frame
 
     def _every(self, name: str) -> "DataFrame":
         return self._frame([run.table(name) for run in self.runs])

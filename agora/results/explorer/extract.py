@@ -77,7 +77,9 @@ class Extract:
         last = self._ties_at(self._steps[-1:])[0]
         if 2 * len(np.intersect1d(last.codes, self.ties.codes)) >= len(self.ties):
             return None
-        return turned_like(layout(last), layout(self.ties))
+        # With against on the left, two runs side by side are easy to compare.
+        sides = np.outer(self._opinions[-1] - self._opinions[-1].mean(), [10, 0])
+        return turned_like(layout(last), layout(self.ties) + sides)
 
     def _ties_at(self, steps: Ints) -> list[Ties]:
         when, authors, readers = (column.to_numpy() for column in self._rewired.columns)

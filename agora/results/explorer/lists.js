@@ -20,7 +20,9 @@ function words({ text, original }) {
 }
 
 function postCard(run, post, go, ...remarks) {
-  const facts = [post.stance !== null && `stance ${signed(post.stance)}`, ...remarks].filter(Boolean);
+  const stance = post.stance !== null && `stance ${signed(post.stance)}`;
+  const wordless = run.asked.size && post.text === null && post.author !== null;
+  const facts = [stance, wordless && "numeric", ...remarks].filter(Boolean);
   const about = quiet(facts.map((fact) => ` · ${fact}`).join(""));
   const heading = element("div", {}, authorLink(run, post.author, go), about);
   return element("div", { className: "post" }, heading, words(post));
@@ -58,7 +60,10 @@ function replyOf({ reply, unreadable }) {
 
 function aboutMoves(run, agent, updates, moves) {
   if (run.asked.has(agent) && run.cut) return `The page holds ${whole(updates)} of its updates.`;
-  if (run.asked.has(agent)) return `A model made ${counted(updates, "update")}; ${whole(moves)} moved it.`;
+  if (run.asked.has(agent)) {
+    const scale = "Opinions run from −1 to +1, whatever scale the replies use.";
+    return `A model made ${counted(updates, "update")}, and ${whole(moves)} moved it. ${scale}`;
+  }
   if (agent >= run.followed) return "It is not among the dots, so its opinions are not in the page.";
   if (!moves) return "Its opinion did not change between stored steps.";
   return (
@@ -92,7 +97,7 @@ function listMoves(run, agent, go) {
 function listOwnPosts(run, agent, go) {
   const posts = run.postsBy.get(agent) ?? [];
   part("own").hidden = !posts.length;
-  part("own").firstElementChild.textContent = `Its ${counted(posts.length, "post")}`;
+  part("own").firstElementChild.textContent = `Its own posts (${whole(posts.length)})`;
   const cells = (post) => [stepLink(go, post.step), signed(post.stance), words(post)];
   paged(part("own-posts"), posts, cells, 10);
 }

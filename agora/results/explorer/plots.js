@@ -16,6 +16,8 @@ function figure(options) {
     toolbar_location: null,
     sizing_mode: "stretch_both",
     outline_line_color: null,
+    min_border_right: 14,
+    min_border_top: 8,
     x_range: [0, 1],
     y_range: [0, 1],
     ...options,

@@ -1,8 +1,11 @@
 """The report's account of what was run."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
+from agora import registry
+from agora.errors import AgoraError
 from agora.results.report import wording
 from agora.results.report.blocks import Block, Heading, Paragraph, Table
 from agora.results.results import Results
@@ -15,6 +18,8 @@ def warnings(results: Results, *, brief: bool = False) -> Iterator[Block]:
     """What a reader must know before any figure."""
     if not results.complete:
         yield Paragraph(wording.partial_notice(results), warning=True)
+    for text in results.manifest.caveats:
+        yield Paragraph(text, warning=True)
     if brief:
         return
     if stood_in := sum(run.outcome.stand_in for run in results.runs):
@@ -30,19 +35,22 @@ def warnings(results: Results, *, brief: bool = False) -> Iterator[Block]:
 
 def _design(results: Results) -> list[tuple[str, str]]:
     manifest, variants = results.manifest, results.variants
-    size = wording.counted(len({one.condition for one in variants}), "condition")
-    if results.axes:
-        size += f" in {wording.counted(len(variants), 'variant')}"
+    conditions = len({one.condition for one in variants})
+    size = wording.counted(conditions, "condition")
+    if len(variants) > conditions:
+        size = f"{len(variants):,} variants" + f" of {size}" * (conditions > 1)
     early = any(run.outcome.read_out < run.outcome.steps for run in results.runs)
     facts = [
         ("Runs", f"{len(results.runs):,} ({size} × {wording.counted(len(results.seeds), 'seed')})"),
         ("Steps", "at most " * early + _distinct(one.scenario["steps"] for one in variants)),
+        ("Read-out", "where each run's stopping rule put it" if early else "each run's last step"),
         ("Topic", _distinct(one.scenario["topic"] for one in variants)),
         ("Network", _distinct(one.inputs.get("network") for one in variants)),
         ("Channel", _distinct(one.scenario["channel"] for one in variants)),
     ]
-    # The stand-in has a box of its own.
-    if notes := [note for note in manifest.notes if "stand in for" not in note]:
+    # The stand-in and the caveats have boxes of their own.
+    notes = [note for note in manifest.notes if note not in manifest.caveats]
+    if notes := [note for note in notes if "stand in for" not in note]:
         facts.append(("Notes", "\n".join(notes)))
     return facts
 
@@ -67,6 +75,8 @@ def what_was_run(results: Results, *, brief: bool = False) -> Iterator[Block]:
         yield Table([], rows, "Some replies that could not be read")
     if brief:
         return
+    if meanings := list(_meanings(results)):
+        yield Table([], meanings, "What each metric means", folded=True)
     yield Table(
         ["variant", "agent", "updater", "interventions"],
         [
@@ -81,6 +91,15 @@ def what_was_run(results: Results, *, brief: bool = False) -> Iterator[Block]:
         "Each variant's settings",
         folded=True,
     )
+
+
+def _meanings(results: Results) -> Iterator[tuple[str, str]]:
+    """The first paragraph of each installed metric's docstring."""
+    metrics = (item for one in results.variants for item in one.scenario["metrics"].items())
+    for label, settings in dict(metrics).items():
+        with suppress(AgoraError):
+            if text := registry.load("metric", settings["type"]).__doc__:
+                yield label, " ".join(text.partition("\n\n")[0].split())
 
 
 def _distinct(values: Iterable[Any]) -> str:

@@ -21,7 +21,7 @@ MAX_PANELS = 48
 #: No further metric is drawn once the section has this many panels.
 _ALL_PANELS = 220
 #: More bands than this in one panel hide its lines.
-_BANDS = 4
+_BANDS = 3
 _HEIGHT, _LINE = 1.7, 0.16  # a panel and a line of text, in inches
 _REFERENCES: dict[str, tuple[str, Any]] = {
     "baseline": (style.INK, "--"),
@@ -207,14 +207,22 @@ def _title(panel: Panel, width: float) -> str:
     return "\n".join(style.wrap(line, int(width * 16), 3) for line in panel.title.splitlines())
 
 
-def _colours(panel: Panel) -> list[Any]:
-    return style.palette(len(panel.lines), ordered=panel.ordered)
+def _looks(panel: Panel) -> list[dict[str, Any]]:
+    """Lines in no order get marks too, which show where one hides another."""
+    count = len(panel.lines)
+    colours = style.palette(count, ordered=panel.ordered)
+    if panel.ordered or count == 1:
+        return [{"color": colour} for colour in colours]
+    return [
+        {"color": colour, "marker": mark, "markersize": 4}
+        for colour, mark in zip(colours, "osD^vPX*", strict=False)
+    ]
 
 
 def _keys(panel: Panel) -> list[Line2D]:
     keys = [Line2D([], [], linestyle="", label=f"{panel.axis}:")] if panel.axis else []
-    for label, colour in zip(panel.lines.values(), _colours(panel), strict=True):
-        keys.append(Line2D([], [], color=colour, linewidth=2, label=style.wrap(label, 40, 1)))
+    for label, look in zip(panel.lines.values(), _looks(panel), strict=True):
+        keys.append(Line2D([], [], linewidth=1.6, label=style.wrap(label, 40, 1), **look))
     return keys
 
 
@@ -289,9 +297,11 @@ def _draw(axes: Axes, series: _Series, cell: Cell, *, alone: bool) -> None:
                 zorder=3,
                 band=alone and len(panel.lines) <= _BANDS,
             )
-    for name, shade in zip(panel.lines, _colours(panel), strict=True):
+    for number, (name, look) in enumerate(zip(panel.lines, _looks(panel), strict=True)):
         if found := series.rows(name, view):
-            style.curve(axes, *found, colour=shade, band=len(panel.lines) <= _BANDS)
+            band, stride = len(panel.lines) <= _BANDS, max(1, len(found[0]) // 3)
+            look["markevery"] = number * stride // len(panel.lines), stride
+            style.curve(axes, *found, colour=look.pop("color"), band=band, **look)
     axes.margins(x=0)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

@@ -100,11 +100,11 @@ def means(statistics: Statistics) -> Iterator[Block]:
             for name, variant in statistics.variants.items()
         ]
         titles = [title for _, title in part]
-        which = f": {'; '.join(titles)}" if len(columns) > _COLUMNS else ""
+        which = ", ".join(dict.fromkeys(title.partition(", ordinary")[0] for title in titles))
         yield Table(
             ["variant", *titles],
             rows,
-            f"Means{which}" if first else caption,
+            f"The same for {which}" if first else caption,
             folded=first > 0 or len(rows) > _OPEN_MEANS,
         )
 
@@ -145,7 +145,12 @@ def _charts(
     for first in range(0, len(panels), _PANELS):
         part = dict(panels[first : first + _PANELS])
         figure = forest(variants[:MAX_DRAWN], part, x_label, **options)
-        yield Chart(figure, name, f"{', '.join(part)}. {caption}" if first else caption, first > 0)
+        yield Chart(
+            figure,
+            name,
+            f"The same for {', '.join(part)}. {caption}" if first else caption,
+            first > 0,
+        )
 
 
 def _tables(statistics: Statistics, against: Against) -> Iterator[Block]:

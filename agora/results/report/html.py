@@ -3,7 +3,8 @@
 import hashlib
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from agora.results.report.blocks import Block, Chart, Heading, Paragraph, Table
 from agora.study.study import slug
 
 MAX_ROWS = 2000
+_FOLDS = 4
 _NUMERIC = re.compile(r"(< )?[-+−]?\d[^a-df-z]*(\(.*\))?|–|withheld", re.IGNORECASE)
 
 
@@ -51,7 +53,7 @@ class Page:
             title=title,
             description=description,
             footer=footer,
-            blocks=self._blocks,
+            blocks=list(_gathered(self._blocks)),
             scripts=self._scripts,
         )
         write_text(path := self._folder / "report.html", text)
@@ -64,7 +66,10 @@ class Page:
             case Paragraph():
                 return {"kind": "paragraph", **vars(block)}
             case Table():
-                return {"kind": "table", **vars(block), **_cells(block)}
+                # Only a caption's first sentence is bold. "Table 1." is none.
+                title, *rest = re.split(r"(?<=[^\d]\.) ", block.caption, maxsplit=1)
+                shown = {"title": title, "rest": "".join(rest), "folded": block.folded}
+                return {"kind": "table", "header": block.header, **shown, **_cells(block)}
             case Chart(figure, name, caption, folded):
                 file, drawing = self._file(name), style.svg(figure)
                 write_text(self._folder / file, drawing)
@@ -85,6 +90,16 @@ class Page:
             stem = f"{slug(name)}-{number}"
         self._names.add(stem)
         return f"figures/{stem}.svg"
+
+
+def _gathered(blocks: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """A long list of folded blocks hides what follows it, so its end is folded again."""
+    for kind, group in groupby(blocks, lambda block: block.get("folded") and block["kind"]):
+        alike = list(group)
+        if kind and len(alike) > _FOLDS + 2:
+            noun = "figure" if kind == "chart" else kind
+            alike[_FOLDS:] = [{"kind": "more", "noun": noun, "blocks": alike[_FOLDS:]}]
+        yield from alike
 
 
 def _cells(table: Table) -> dict[str, Any]:
