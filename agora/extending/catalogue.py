@@ -3,13 +3,15 @@
 import inspect
 import json
 import typing
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from agora import registry
-from agora.core.settings import Plugin, written
+from agora.core.settings import Plugin, name_of, written
 from agora.errors import PluginError
 
 KINDS = (
@@ -51,17 +53,32 @@ def plugins() -> list[Installed]:
                 found.append(Installed(*head, error=str(error)))
                 continue
             summary = " ".join(inspect.cleandoc(plugin.__doc__ or "").split("\n\n")[0].split())
-            settings = [_setting(*item) for item in plugin.model_fields.items()]
-            found.append(Installed(*head, summary, settings))
+            found.append(Installed(*head, summary, settings_of(plugin)))
     return found
 
 
-def _setting(name: str, info: FieldInfo) -> Setting:
-    value = None if info.is_required() else info.get_default(call_default_factory=True)
-    data = written(value)["type"] if isinstance(value, Plugin) else written(value)
-    default = "required" if info.is_required() else json.dumps(data).replace('"', "")
+def settings_of(model: type[BaseModel], defaults: Mapping[str, Any] = {}) -> list[Setting]:
+    """`defaults` are those that the model itself does not hold."""
+    return [_setting(name, info, defaults) for name, info in model.model_fields.items()]
+
+
+def _as_typed(value: Any) -> Any:
+    """A plugin as its name, unless some setting of it is not its default."""
+    if not isinstance(value, Plugin):
+        return written(value)
+    fields = type(value).model_fields
+    if all(item == fields[key].get_default(call_default_factory=True) for key, item in value):
+        return name_of(value)
+    return {"type": name_of(value), **{key: _as_typed(item) for key, item in value}}
+
+
+def _setting(name: str, info: FieldInfo, defaults: Mapping[str, Any]) -> Setting:
+    default = "required"
+    if name in defaults or not info.is_required():
+        value = defaults.get(name, info.get_default(call_default_factory=True))
+        default = json.dumps(_as_typed(value)).replace('"', "")
     limits = [
-        f"{sign} {getattr(rule, bound):g}"
+        f"{sign} {getattr(rule, bound):,}"
         for rule in info.metadata
         for bound, sign in _BOUNDS.items()
         if getattr(rule, bound, None) is not None

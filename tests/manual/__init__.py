@@ -1,0 +1,1 @@
+"""Reads the manual's pages, and runs their examples, for test_docs.py."""
