@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from agora import api, registry
-from agora.core.messages import Price, Reply, Request
+from agora.core.messages import Post, Price, Reply, Request, State
 from agora.core.random import Random
-from agora.core.settings import Plugin, by_content, written
+from agora.core.settings import Plugin, by_content, name_of, plugins_in, written
 from agora.errors import MismatchError, MissingReplyError
-from agora.protocols import Provider
+from agora.protocols import Context, Provider, Scorer, Updater
 from agora.results.report.blocks import Section
 from agora.results.results import Results
 from agora.results.writer import TABLES
@@ -22,6 +24,7 @@ from agora.study.layers import apply
 __all__ = ["Scripted", "check_plugin"]
 
 _STUDY = {"network": {"type": "erdos-renyi", "agents": 12, "edges": 24}, "steps": 12, "seeds": 2}
+_SHORTEST_KEY = 12
 # Where each kind of plugin goes in a study, unless that is under its kind's own name.
 _PLACES = {
     "intervention": "interventions.{}",
@@ -71,6 +74,13 @@ def _instance(schema: dict[str, Any], text: str) -> Any:
             return schema.get("enum", [text])[0]
 
 
+class ScoreFollower(Updater):
+    """Takes on the score of what it reads, so that a study's result rests on its scorer."""
+
+    async def update(self, ctx: Context, me: State, inbox: Sequence[Post]) -> State:
+        return me.replace(opinion=await ctx.score(inbox[0].text or ""))
+
+
 def check_plugin(plugin: Plugin, **settings: Any) -> None:
     """Run a small study with the plugin, and raise `AssertionError` unless its settings survive
     being written down, it gives the same result at any concurrency, and it replays offline.
@@ -78,43 +88,83 @@ def check_plugin(plugin: Plugin, **settings: Any) -> None:
     `settings` change the study: give a `provider` that subclasses `Scripted`, say, or a `channel`.
     A provider under test is really called, about a hundred times.
     """
-    registry.register(type(plugin))
+    for part in plugins_in(plugin):
+        registry.register(type(part))
     kind, data = plugin.protocol, written(plugin)
     name = data.pop("type")
     if type(plugin).model_validate(json.loads(json.dumps(data))) != plugin:
         raise AssertionError(f"The settings of '{name}' do not survive being written as JSON.")
     placed = {} if kind == "section" else {_PLACES.get(kind, kind).format(name): plugin}
-    study = apply(_STUDY | {"provider": Scripted()}, settings | placed)
+    reader = {"updater": ScoreFollower()} if kind == "scorer" else {}
+    study = apply(apply(_STUDY | {"provider": Scripted()} | reader, settings), placed)
+    if isinstance(plugin, Provider):
+        _check_identity(name, plugin)
 
     with TemporaryDirectory(prefix="agora-") as scratch:
-
-        def run(folder: str, concurrency: int | None, jitter: int) -> Results:
-            provider, place = study["provider"], Path(scratch, folder)
-            if isinstance(provider, Scripted):
-                provider = provider.model_copy(update={"jitter": jitter})
-            # A real model's replies vary, so its two runs share them.
-            cache = Path(scratch, "cache") if kind == "provider" else place / "cache"
-            where: dict[str, Any] = {"out": place / "run", "cache": cache, "report": False}
-            return api.run(
-                study, provider=provider, concurrency=concurrency, max_cost=1, quiet=True, **where
+        if isinstance(plugin, Scorer):
+            _check_range(name, plugin, study["provider"], Path(scratch, "scores"))
+        first = _run(study, Path(scratch), "first", concurrency=1, jitter=0)
+        second = _run(study, Path(scratch), "second", concurrency=None, jitter=1)
+        for what in _differences(first, second):
+            raise AssertionError(
+                f"With '{name}', {what} differs between two runs of one seed. "
+                "Keep no state in a plugin, and take all chance from `rng` or `ctx`."
             )
-
-        first, second = run("first", 1, 0), run("second", None, 1)
-        for one, other in zip(first.runs, second.runs, strict=True):
-            for table in TABLES:
-                if not one.table(table).equals(other.table(table)):
-                    raise AssertionError(
-                        f"With '{name}', the table of {table} differs between two runs of one "
-                        "seed. Keep no state in a plugin, and take all chance from `rng` or `ctx`."
-                    )
         try:
             api.replay(first.path, quiet=True)
         except (MismatchError, MissingReplyError) as error:
             raise AssertionError(f"A study with '{name}' does not replay. {error}") from error
-        if isinstance(plugin, Section) and not list(plugin.blocks(first)):
-            raise AssertionError(f"'{name}' adds nothing to the report.")
-        if kind == "scorer":
-            options = {"provider": study["provider"], "cache": Path(scratch, "scores")}
-            scores = api.score(["Yes, I am for it.", "No."], scorer=plugin, quiet=True, **options)
-            if not np.all(np.abs(scores) <= 1):
-                raise AssertionError(f"'{name}' gave {scores}; scores go from -1 to 1.")
+        if isinstance(plugin, Section) and len({_page(plugin, one) for one in (first, second)}) > 1:
+            raise AssertionError(f"The page of '{name}' differs between two runs of one study.")
+
+
+def _run(
+    study: dict[str, Any], scratch: Path, name: str, concurrency: int | None, jitter: int
+) -> Results:
+    provider = study["provider"]
+    options: dict[str, Any] = {"out": scratch / name, "concurrency": concurrency, "max_cost": 1}
+    if isinstance(provider, Scripted):
+        provider = provider.model_copy(update={"jitter": jitter})
+        options["cache"] = scratch / f"{name}-cache"
+    else:
+        # A real model's replies vary, so its two runs share them. Its fitness is not in question.
+        options |= {"cache": scratch / "cache", "max_unreadable": 1}
+    return api.run(study, provider=provider, report=False, quiet=True, **options)
+
+
+def _differences(first: Results, second: Results) -> Iterator[str]:
+    for one, other in zip(first.runs, second.runs, strict=True):
+        if one.graph.ties != other.graph.ties:
+            yield "the network"
+        for table in TABLES:
+            if not one.table(table).equals(other.table(table)):
+                yield f"the table of {table}"
+
+
+def _check_identity(name: str, provider: Provider) -> None:
+    if not provider.identity().get("model"):
+        raise AssertionError(f"The identity of '{name}' must name its model, under 'model'.")
+    stored = repr([provider.identity(), provider.endpoint(), written(provider)])
+    for variable, key in os.environ.items():
+        if variable.endswith(("_KEY", "_TOKEN")) and len(key) >= _SHORTEST_KEY and key in stored:
+            raise AssertionError(
+                f"'{name}' has {variable} in its settings, identity or endpoint, and run folders "
+                "publish those. Read the key in `complete`."
+            )
+
+
+def _check_range(name: str, scorer: Scorer, provider: Any, cache: Path) -> None:
+    texts = ["Yes, I am 100% for it.", "No, I am 0% for it."]
+    scores = api.score(texts, scorer=scorer, provider=provider, cache=cache, quiet=True)
+    if not np.all(np.abs(scores) <= 1):
+        raise AssertionError(f"'{name}' gave {scores}; scores go from -1 to 1.")
+
+
+def _page(section: Section, results: Results) -> str:
+    from agora.results.report.html import Page
+
+    empty = Page(results.path).write("").read_text(encoding="utf-8")
+    (page := Page(results.path)).add(section.blocks(results))
+    if (text := page.write("").read_text(encoding="utf-8")) == empty:
+        raise AssertionError(f"'{name_of(section)}' adds nothing to the report.")
+    return text

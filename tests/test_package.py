@@ -1,6 +1,8 @@
 """The shape of the package, and its installation as users do it."""
 
 import ast
+import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -10,9 +12,11 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
+from manual.pages import Page
 
 import agora
 from agora import registry
+from agora.extending.catalogue import KINDS
 
 ROOT = Path(__file__).parent.parent
 
@@ -58,25 +62,70 @@ def test_the_lock_has_hashes_and_no_address():
     assert all(line.endswith("\\") for line in lock.splitlines() if not line.startswith(" "))
 
 
-@pytest.mark.install
-def test_a_wheel_and_a_git_url_install_and_run_the_demo(tmp_path):
-    def call(*command):
-        done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+def call(*command):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
+
+def install_and_run_the_demo(source):
+    """The programs of a clean environment, outside the checkout, that has only `source`."""
+    venv.create("clean", with_pip=True)
+    programs = Path("clean/bin").absolute()
+    call(programs / "pip", "install", "--quiet", "--no-compile", source)
+    assert "attack" in call(programs / "agora", "run", "--out", "demo")
+    assert "Verified" in call(programs / "agora", "replay", "demo")
+    assert "Total" in call(programs / "agora", "estimate", "--provider", "deepseek")
+    for recording in (ROOT / "cache").glob("*.agora"):
+        assert "Verified" in call(programs / "agora", "replay", recording.stem)
+    return programs
+
+
+@pytest.mark.install
+def test_a_git_url_installs_and_runs_the_demo():
+    install_and_run_the_demo(f"git+{ROOT.as_uri()}")
+
+
+@pytest.mark.install
+def test_the_wheel_installs_and_runs_plugins_of_every_kind(monkeypatch):
     call("git", "clone", "--quiet", ROOT, "clone")
     call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "./clone")
-    (wheel,) = tmp_path.glob("agora_lab-*.whl")
+    (wheel,) = Path().glob("agora_lab-*.whl")
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
     assert {top for top in tops if "dist-info" not in top} == {"agora", "agora_plugins"}
+    shutil.move("clone/plugins/example", "example")
+    shutil.rmtree("clone")
+    programs = install_and_run_the_demo(wheel)
+    monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
 
-    for name, source in (("wheel", wheel), ("git", f"git+{ROOT.as_uri()}")):
-        venv.create(name, with_pip=True)
-        programs = tmp_path / name / "bin"
-        call(programs / "pip", "install", "--quiet", "--no-compile", source)
-        assert "attack" in call(programs / "agora", "run", "--out", f"{name}-run")
-        assert "Verified" in call(programs / "agora", "replay", f"{name}-run")
-        assert "Total" in call(programs / "agora", "estimate", "--provider", "deepseek")
-        for recording in (ROOT / "cache").glob("*.agora"):
-            assert "Verified" in call(programs / "agora", "replay", recording.stem)
+    # One package as the manual has it, and the others without an environment to build each in.
+    new, install = (
+        block.text for block in Page(ROOT / "docs/plugins.md").blocks if block.language == "sh"
+    )
+    assert "strong_views" in call("bash", "-e", "-c", new + install)
+    folders = [f"./agora-my-{kind}" for kind in KINDS] + ["./example"]
+    call("python", "-c", f"import agora\nfor k in {KINDS}: agora.new_plugin(f'my-{{k}}', k)")
+    call(
+        sys.executable,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-deps",
+        "--no-build-isolation",
+        "-w",
+        "built",
+        *folders,
+    )
+    call("pip", "install", "--quiet", "--no-index", *Path("built").iterdir())
+    assert f"{len(KINDS) + 2} passed" in call("pytest", "-q", *folders)
+
+    Path("all.yaml").write_text(
+        "{agent: my-agent, channel: my-channel, updater: my-updater, provider: my-provider,"
+        " network: my-network, scorer: my-scorer, population: {opinions: my-distribution},"
+        " interventions: {my-intervention: {}, manipulators: {strategy: my-selector}},"
+        " metrics: [my-metric], analysis: {sections: [my-section]}, steps: 5, seeds: 2}"
+    )
+    assert "my_metric" in call("agora", "run", "all.yaml", "--out", "all")
+    assert "There are 2 of them" in Path("all/report.html").read_text()
+    assert "Verified" in call("agora", "replay", "all")
+    assert "adaptive" in call("agora", "run", "adaptive", "--seeds", 2)

@@ -4,47 +4,102 @@ import itertools
 import os
 import random
 import runpy
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
+import numpy as np
+import pandas
 import pytest
+from fixture_responses import Responding
+from loopback import Server
+from manual import stand_ins
 
 import agora
 from agora import registry, testing
 from agora.extending.catalogue import KINDS
+from agora_plugins import stance, surrogates
+from agora_plugins.networks import published
 
-ROOT = Path(__file__).parent.parent
-# The others need a file, a download or a model, and have tests of their own.
-CHECKED = [
-    (kind, name)
-    for kind in (
-        "agent",
-        "channel",
-        "updater",
-        "intervention",
-        "metric",
-        "selector",
-        "distribution",
-    )
-    for name in sorted(registry.names(kind))
-]
 GAME = {"channel": "nearest", "agent": "persona", "updater": "deliberation", "scorer": "judge"}
-NEEDS = {
-    **dict.fromkeys(("persona", "deliberation"), GAME | {"steps": 2}),
-    "nearest": {"steps": 3},
-    "rounds": {"steps": 3},
+GAME |= {"steps": 2}
+CORPUS = {
+    "network": {"type": "corpus", "path": "corpus.csv"},
+    "agent": "rephraser",
+    "channel": "one-by-one",
+    "updater": "degroot",
+    "metrics": {"polarization": False, "extremization": False, "rephrasings": {}},
+    "grid": {"model": {"scripted": None}, "prompt": {"plain": None}},
 }
 
 
+class Supporting(testing.Scripted):
+    """In place of a neural scorer's model."""
+
+    def respond(self, request):
+        return str(len(request.messages[-1]["content"]) % 5 / 2 - 1)
+
+
+#: The settings of the plugins that have no default for one.
+SETTINGS = {
+    "constant": {"value": 0.2},
+    "file": {"path": "edges.csv"},
+    "corpus": {"path": "corpus.csv"},
+    "surrogate": {"file": "surrogate.json"},
+    "de-rephrase": {"provider": None},
+    "litellm": {"model": "gpt-4.1"},
+    "de-rephraser": {"model": "ft:gpt-4o-mini-2024-07-18:lab::tuned"},
+    **{name: {"provider": Supporting()} for name in ("entailment", "trained")},
+}
+#: What the study must have, for the plugin to take part in it.
+NEEDS = {
+    **dict.fromkeys(("persona", "deliberation"), GAME),
+    **dict.fromkeys(("corpus", "rephraser", "one-by-one", "rephrasings"), CORPUS),
+    **dict.fromkeys(("nearest", "rounds"), {"steps": 3}),  # noqa: RUF024
+    "hcog": GAME | {"interventions": ["mix"], "metrics": ["poa", "modularity"]},
+    "polishing": {"interventions": ["rephrase"], "metrics": ["sentiment"]},
+}
+#: These run in process, on torch.
+NEURAL = ("hf", "smollm", "nli", "regressor")
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "name"), CHECKED)
-def test_the_built_ins_keep_the_contract(kind, name):
-    plugin = registry.load(kind, name)
-    testing.check_plugin(
-        plugin(**{"value": 0.2} if name == "constant" else {}), **NEEDS.get(name, {})
-    )
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [(kind, name) for kind in KINDS for name in sorted(registry.names(kind) - set(NEURAL))],
+)
+def test_the_built_ins_keep_the_contract(kind, name, serve, monkeypatch):
+    stand_ins.supply("edges.csv corpus.csv")
+    monkeypatch.setattr(published, "_archive", lambda: stand_ins.published_archive(Path("a.zip")))
+    settings = {} if kind == "section" else SETTINGS.get(name, {})
+    needs = NEEDS.get(name, {})
+    if kind == "provider":
+        server = serve(Server(stand_ins.reply))
+        monkeypatch.setenv("HOSTED_VLLM_API_BASE", server.url)
+    if name == "surrogate":
+        surrogates.fit("demo", provider=Responding(), quiet=True)
+        needs = {"provider": None}
+    plugin = registry.load(kind, name)(**settings)
+    if name == "de-rephraser":
+        # It answers only its own question, so it is tried where that is asked.
+        plugin = registry.load("intervention", "de-rephrase")(provider=plugin)
+        needs = {"provider": "deepseek"}
+    testing.check_plugin(plugin, **needs)
+    assert kind != "provider" or server.calls > 20
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("name", NEURAL)
+def test_the_models_that_run_in_process_keep_the_contract(name):
+    model, small = "HuggingFaceTB/SmolLM2-135M-Instruct", {"steps": 2, "seeds": 1}
+    if name in ("hf", "smollm"):
+        provider = registry.load("provider", name)(model=model)
+        return testing.check_plugin(provider, **small, agent={"max_tokens": 8})
+    model = "cross-encoder/nli-deberta-v3-xsmall"
+    if name == "regressor":
+        labels = pandas.DataFrame({"text": ["yes", "no"] * 8, "stance": [1, -1] * 8, "claim": "So"})
+        stance.train(labels, "scorer", encoder=model, examples=16, vary=False, quiet=True)
+        model = "./scorer"
+    scorer = registry.load("scorer", {"nli": "entailment", "regressor": "trained"}[name])
+    return testing.check_plugin(scorer(provider=f"{name}:{model}"), **small)
 
 
 def test_the_contract_catches_shared_state_and_unseeded_chance():
@@ -58,8 +113,36 @@ def test_the_contract_catches_shared_state_and_unseeded_chance():
         def measure(self, view, rng):
             return {"noise": random.random()}
 
-    for plugin in (Counting(), Unseeded()):
+    class Drifting(agora.Scorer):
+        async def score(self, ctx, text):
+            return 1 / (1 + next(counter))
+
+    class Shifting(agora.Network):
+        def build(self, rng):
+            ties = agora.Ties(40, [0], [1 + next(counter) % 39])
+            return agora.Graph(np.arange(40).astype(str).astype(object), ties)
+
+    class Dated(agora.Section):
+        def blocks(self, results):
+            yield agora.Paragraph(f"Page {next(counter)}")
+
+    for plugin in (Counting(), Unseeded(), Drifting(), Shifting(), Dated()):
         with pytest.raises(AssertionError, match="differs between two runs"):
+            testing.check_plugin(plugin)
+
+
+def test_the_contract_catches_a_leaked_key_and_an_empty_section(monkeypatch):
+    class Leaky(testing.Scripted):
+        def endpoint(self):
+            return f"in process, with {os.environ['LEAKY_API_KEY']}"
+
+    class Mute(agora.Section):
+        def blocks(self, results):
+            return []
+
+    monkeypatch.setenv("LEAKY_API_KEY", "sk-made-up-0123456789")
+    for plugin, cause in ((Leaky(), "has LEAKY_API_KEY"), (Mute(), "adds nothing")):
+        with pytest.raises(AssertionError, match=cause):
             testing.check_plugin(plugin)
 
 
@@ -105,28 +188,3 @@ def test_a_replay_names_the_plugin_that_it_lacks(cli):
 
     agora.run("demo", metrics=[Mine()], steps=1, seeds=1, out="run", report=False)
     assert "No metric named 'mine' is installed" in cli("replay", "run", status=1).stderr
-
-
-def test_the_reference_is_current():
-    script = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
-    assert script["PAGE"].read_text(encoding="utf-8") == script["reference"]()
-
-
-@pytest.mark.install
-def test_packages_of_every_kind_and_the_example_install_and_pass_their_tests(cli, monkeypatch):
-    folders = [agora.new_plugin(f"my-{kind}", kind) for kind in KINDS]
-    folders.append(shutil.copytree(ROOT / "plugins" / "example", Path("example")))
-    pip = sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--quiet"
-    subprocess.run([*pip, "--target", "site", *(f"./{folder}" for folder in folders)], check=True)
-    monkeypatch.setenv("PYTHONPATH", os.fspath(Path("site").absolute()))
-    subprocess.run([sys.executable, "-m", "pytest", "-q", *folders], check=True)
-
-    Path("all.yaml").write_text(
-        "{agent: my-agent, channel: my-channel, updater: my-updater, provider: my-provider,"
-        " network: my-network, scorer: my-scorer, population: {opinions: my-distribution},"
-        " interventions: {my-intervention: {}, manipulators: {strategy: my-selector}},"
-        " metrics: [my-metric], analysis: {sections: [my-section]}, steps: 5, seeds: 2}"
-    )
-    assert "my_metric" in cli("run", "all.yaml", "--out", "all").stdout
-    assert "There are 2 of them" in Path("all/report.html").read_text()
-    assert "adaptive" in cli("run", "adaptive", "--seeds", 2).stdout

@@ -19,7 +19,7 @@ def new_plugin(name: str, kind: str, out: str | Path | None = None) -> Path:
     title = name.title().replace("-", "")
     if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name) or keyword.iskeyword(title):
         raise PluginError(f"'{name}' will not do as a name. Use lower-case words and hyphens.")
-    if name in {*registry.names(kind), "lab", "plugins"}:
+    if name in {*(entry.name for entry in registry.entry_points(f"{kind}s")), "lab", "plugins"}:
         raise PluginError(f"The {kind} name '{name}' is taken. Choose another.")
     folder = Path(out or f"agora-{name}")
     if folder.exists():
