@@ -72,6 +72,13 @@ def test_one_column_and_unquoted_tabs(tmp_path):
     assert list(tabs.text) == ['"Hi" he said', '"Oh', "x"]
 
 
+def test_half_an_emoji_in_json_becomes_the_replacement_character(tmp_path):
+    texts = ["cut \ud83d", "\ude00 😀 \ud83d\ud83d", "a backslash \\ud83d"]
+    (tmp_path / "t.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    found = read_table(tmp_path / "t.jsonl")["text"].tolist()
+    assert found == ["cut \ufffd", "\ufffd 😀 \ufffd\ufffd", "a backslash \\ud83d"]
+
+
 def test_json_rows_may_differ(tmp_path):
     lines = '{"id": 1234567890123456789}\n\n{"text": "a", "style": {"b": 1}}\n'
     table = read_table(written(tmp_path / "t.jsonl", lines)).fillna("")

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -129,13 +130,19 @@ def read_json(data: bytes, name: str, expected: Expected) -> Sheet:
     return Sheet(name, list(cells), columns)
 
 
+# A text that was cut in the middle of an emoji ends in half of a pair of escapes.
+_HALVES = re.compile(rb"(?i)\\(?:(\\|ud[89ab]\w\w\\ud[c-f]\w\w)|ud[89a-f]\w\w)")
+
+
 def _objects(data: bytes, name: str) -> Iterator[dict[str, Any]]:
     whole = data[:1000].lstrip().startswith(b"[")
     for number, line in enumerate([data] if whole else io.BytesIO(data)):
         if line.isspace():
             continue
         try:
-            value = orjson.loads(line)
+            value = orjson.loads(
+                _HALVES.sub(lambda found: found[0] if found[1] else rb"\ufffd", line)
+            )
         except orjson.JSONDecodeError as error:
             raise InputError(
                 f"Line {number + (error.lineno if whole else 1):,} of {name} is not valid JSON "
