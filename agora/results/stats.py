@@ -10,7 +10,7 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, stdtr, stdtrit
+import scipy  # which loads scipy.special when first used: one seed needs none of it
 
 from agora.core.arrays import Floats
 
@@ -79,7 +79,7 @@ def tost(difference: Difference, margin: float) -> float | None:
         return None
     if not error:
         return float(abs(value) >= margin)
-    return float(stdtr(df, (abs(value) - margin) / error))
+    return float(scipy.special.stdtr(df, (abs(value) - margin) / error))
 
 
 def benjamini_hochberg(p_values: Iterable[float | None]) -> list[float | None]:
@@ -111,7 +111,7 @@ def ratio(first: Sample, second: Sample, *, seed: int = 0, resamples: int = 10_0
         if (below * b.sum() <= 0).any():
             return Estimate(value, n=n)
         ratios.append(a[picks].sum(axis=0) / below)
-    tail = ndtr(-sqrt(n / (n - 1)) * _critical(n - 1))
+    tail = scipy.special.ndtr(-sqrt(n / (n - 1)) * _critical(n - 1))
     low, high = np.quantile(np.concatenate(ratios), [tail, 1 - tail]).tolist()
     return Estimate(value, low, high, n)
 
@@ -142,7 +142,7 @@ def band(rows: Floats) -> tuple[Floats, Floats, Floats]:
         centre = np.where(there, rows, 0).sum(axis=0) / n
         squares = np.square(np.where(there, rows - centre, 0)).sum(axis=0)
         sizes, size_of = np.unique(n, return_inverse=True)
-        half = stdtrit(sizes - 1, 0.975)[size_of] * np.sqrt(squares / (n - 1) / n)
+        half = scipy.special.stdtrit(sizes - 1, 0.975)[size_of] * np.sqrt(squares / (n - 1) / n)
     return centre, centre - half, centre + half
 
 
@@ -161,7 +161,7 @@ def _minus(a: Floats, b: Floats) -> Floats:
 
 
 def _critical(df: float) -> float:
-    return float(stdtrit(df, 0.975))
+    return float(scipy.special.stdtrit(df, 0.975))
 
 
 def _one_sample(values: Floats) -> Difference:
@@ -172,5 +172,5 @@ def _one_sample(values: Floats) -> Difference:
 
 def _t_test(value: float, error: float, df: float, n: int) -> Difference:
     half = _critical(df) * error
-    p = 2 * float(stdtr(df, -abs(value) / error)) if error else float(not value)
+    p = 2 * float(scipy.special.stdtr(df, -abs(value) / error)) if error else float(not value)
     return Difference(value, value - half, value + half, n, p, error, df)

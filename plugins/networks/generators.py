@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from agora import Array, Graph, Ints, Network, Random, StudyError, Ties
+from agora import Array, Graph, Ints, Network, Random, StudyError, Ties, import_networkit
 
 from . import hyperbolic
 
@@ -158,9 +158,7 @@ def _pairs(size: int, count: int, generator: np.random.Generator) -> Ends:
 
 
 def _generated(model: str, rng: Random, *settings: Any) -> Ends:
-    import networkit
-
-    networkit.setNumberOfThreads(1)  # its draws depend on the number of threads
+    networkit = import_networkit()
     networkit.setSeed(rng.seed, False)
     try:
         graph = getattr(networkit.generators, f"{model}Generator")(*settings).generate()
