@@ -43,6 +43,8 @@ def set_up(scenario: Scenario, start: Start, seed: int) -> tuple[World, bool]:
         world = intervention.setup(world, Random(seed, label, "setup"))
         if not isinstance(world, World):
             raise PluginError(f"The intervention '{label}' must return a World from setup.")
+    for one in plugins_in(scenario):
+        one.check_world(world)
     meant = kinds_in_use(world)
     if scenario.provider is None:
         kinds = (Kind(a.stand_in(), u and u.stand_in()) for a, u in world.kinds)
@@ -59,6 +61,4 @@ def set_up(scenario: Scenario, start: Start, seed: int) -> tuple[World, bool]:
                 f"'{label}' changes the text of posts, and numeric agents write none. "
                 "Name a model with --provider."
             )
-    for one in plugins_in(scenario):
-        one.check_world(world)
     return world, kinds_used != meant
