@@ -42,6 +42,7 @@ def parse(cases):
     add("names", nargs="*", metavar="CASE", help="by default, all but the long ones")
     add("--all", action="store_true", help="the long ones too")
     add("--quick", action="store_true", help="toy sizes, to see that it works; no time counts")
+    add("--cpu", action="store_true", help="go by processor time, on a busy machine")
     add("--graph", type=os.path.abspath, help="an edge list for the cases that call a server")
     add("--agents", type=os.path.abspath, help="its agents table")
     options = parser.parse_args()
@@ -82,6 +83,7 @@ def main():
     print(
         f"\n{os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()};",
         f"{time.perf_counter() - began:.0f} s in all.",
+        *["Times are processor times."] * options.cpu,
         *notes,
     )
     return 1 if broken else 0 if all(verdicts) else 3

@@ -4,7 +4,7 @@ import contextlib
 import importlib
 import pkgutil
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from . import measuring
@@ -51,7 +51,7 @@ class Bench:
     folder: Path
     #: Outlives the case: for inputs that several cases read.
     inputs: Path
-    #: The command line's `quick`, `graph` and `agents`.
+    #: The command line's `quick`, `cpu`, `graph` and `agents`.
     options: object
     #: Called with each row as it is made.
     show: object
@@ -75,7 +75,8 @@ class Bench:
     def python(self, function, *arguments, **settings):
         """Measure a module-level function in a new process."""
         environment = {"AGORA_CACHE": str(self.folder / "cache"), **self.environment}
-        return measuring.measure(self.folder, environment, function, arguments, settings)
+        found = measuring.measure(self.folder, environment, function, arguments, settings)
+        return replace(found, seconds=found.cpu) if self.options.cpu else found
 
     def cli(self, *words):
         """Measure a whole `agora` command."""
