@@ -46,7 +46,7 @@ def read_days(cells: Frame, origin: str, order: Order | None, timezone: str | No
     # The late limit also catches a year 99 that was read as 2099.
     if (odd := (days < np.datetime64("1900")) | (days > np.datetime64("2069"))).any():
         raise _unreadable(text[odd], origin)
-    return np.append(days, np.datetime64("NaT", "D"))[rows]
+    return np.where(rows < 0, np.datetime64("NaT", "D"), days[rows])
 
 
 def _unreadable(text: Frame, origin: str) -> InputError:

@@ -1,14 +1,12 @@
 """Least squares on a daily series, with the errors of Newey and West (1987)."""
 
-from math import floor
-
 import numpy as np
 
 from agora import Floats, Ints
 
 
 def default_lag(days: int) -> int:
-    return floor(4 * float(days / 100) ** (2 / 9))
+    return int(4 * (days / 100) ** (2 / 9))
 
 
 def newey_west(influence: Floats, day: Ints, lag: int) -> Floats:

@@ -9,7 +9,7 @@ import string
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from heapq import heappush, heappushpop
 from itertools import pairwise
 
@@ -77,11 +77,11 @@ class _Words:
 
     def among(self, offset: int, *words: str) -> Bools:
         number = _vocabulary().number
-        return np.any([self.word[offset] == number[word] for word in words], axis=0)
+        return np.asarray(reduce(np.logical_or, (self.word[offset] == number[w] for w in words)))
 
     def spell(self, offset: int, phrase: str) -> Bools:
         parts = enumerate(phrase.split(), offset)
-        return np.all([self.among(at, word) for at, word in parts], axis=0)
+        return reduce(np.logical_and, (self.among(at, word) for at, word in parts))
 
 
 def _valences(words: _Words) -> Floats:
@@ -152,8 +152,8 @@ def _emphasis(texts: Sequence[str]) -> Floats:
 def _totals(valences: Floats, text: Ints, sums: Floats, lengths: Ints, emphasis: Floats) -> Floats:
     count = len(lengths)
     sums = sums + np.sign(sums) * emphasis
-    positive = np.bincount(text, (valences + 1) * (valences > 0), count)
-    negative = np.bincount(text, (1 - valences) * (valences < 0), count)
+    positive: Array = np.bincount(text, (valences + 1) * (valences > 0), count)
+    negative: Array = np.bincount(text, (1 - valences) * (valences < 0), count)
     lead = positive - negative
     positive, negative = positive + emphasis * (lead > 0), negative + emphasis * (lead < 0)
     total = positive + negative + (lengths - np.bincount(text, valences != 0, count))
@@ -179,14 +179,14 @@ def _score(texts: list[str]) -> Floats:
     words = _Words(codes, ends)
 
     valences = _valences(words).tolist()
-    bounds = np.searchsorted(words.at, np.r_[0, ends]).tolist()
+    bounds = [0, *np.searchsorted(words.at, ends).tolist()]
     buts = np.flatnonzero(codes >> 1 == known.number["but"])
     turning, first = np.unique(np.searchsorted(ends, buts, side="right"), return_index=True)
     for text, turn in zip(turning, np.searchsorted(words.at, buts[first]).tolist(), strict=True):
         start, end = bounds[text], bounds[text + 1]
         valences[start:end] = _contrast(valences[start:end], turn - start)
     # Python's own sum: whether valences cancel exactly decides whether "!" counts.
-    sums = np.array([sum(valences[start:end]) for start, end in pairwise(bounds)], float)
+    sums = np.array([sum(valences[start:end]) for start, end in pairwise(bounds)], np.float64)
     lengths = np.diff(ends, prepend=0)
     return _totals(np.array(valences), words.text, sums, lengths, _emphasis(texts))
 

@@ -92,11 +92,11 @@ def correct(
     scored = measurer.pairs(_enough(read))
     _enough(scored.pairs)
 
-    parts, correctors = [], []
+    parts, first = [], None
     for split in range(seed, seed + splits):
         held = scored.pairs.held_out(split)
         corrector = Corrector.fit(scored, np.flatnonzero(~held), measurer, split)
-        correctors = correctors or [corrector]
+        first = first or corrector
         test = np.flatnonzero(held)
         parts.append(
             [residuals(corrector, scored, test), *detection(corrector, scored, test, split)]
@@ -109,7 +109,8 @@ def correct(
     notes = [scored.pairs.account(), *scored.pairs.notes()]
     if (kinds := len(scored.pairs.table.value_counts(["prompt", "model"]))) > 1:
         notes[0] += f" They are of {kinds:,} prompts or models, taken together."
-    found = Correction(correctors[0], summary, rates, mixes, notes)
+    assert first is not None
+    found = Correction(first, summary, rates, mixes, notes)
     if out is not None:
         from ..pages import correction, publish
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
 from agora import Chart, Heading, Paragraph, style
 
 from ...stance.tables import Frame
@@ -39,7 +37,6 @@ def _series(days: Frame, measures: Any) -> Any:
             line = days[f"{measure}_{side}"]
             alone = (line.shift(1).isna() & line.shift(-1).isna()).tolist()
             panel.plot(line, ".-", markevery=alone, markersize=3, linewidth=0.8, label=side)
-        panel.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
         panel.set_title(measure)
     style.legend(figure)
     return figure
