@@ -60,7 +60,7 @@ class Condition(_WithSettings):
 
 
 class Preset(Settings):
-    description: str = ""
+    description: str = Field(default="", description="What it is for.")
     only: list[Name] = Field(default=[], description="The conditions to run; all if empty.")
     set: dict[str, Any] = Field(default={}, description="Changes, as `--set` makes them.")
 
@@ -75,15 +75,17 @@ class Analysis(Settings):
 
 
 class Document(_WithSettings):
-    name: Name | None = Field(default=None, description="The file's stem by default.")
-    description: str = ""
+    name: Name | None = Field(
+        default=None, description="For the report and the folder; else the file's."
+    )
+    description: str = Field(default="", description="For the top of the report.")
     seeds: Seeds = Field(default=10, description="How many (numbered from 0), or which.")
     conditions: dict[Name, Condition] = Field(default={}, description="Named sets of changes.")
     baseline: Name | None = Field(
-        default=None, description="The condition that others are compared with: `baseline`."
+        default=None, description="What others are compared with: `baseline`, or else the first."
     )
     grid: Grid = Field(default={}, description="Every combination of these values is run.")
-    analysis: Analysis = Analysis()
+    analysis: Analysis = Field(default=Analysis(), description="For the statistics and report.")
     presets: dict[Name, Preset] = Field(default={}, description="Chosen with `--preset`.")
     without_provider: Preset | None = Field(
         default=None, description="A preset that applies when no provider is named."
