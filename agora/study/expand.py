@@ -48,14 +48,18 @@ def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[V
     if seeds * sum(len(points[name]) for name in chosen) > MAX_RUNS:
         raise too_many
 
-    variants = {}
+    variants, replaced = {}, []
     for name in chosen:
         place = f"{where}, condition '{name}'" if document.conditions else where
         for point, settings in points[name]:
-            run = _run_of(settings, place, origin)
+            meant = validate(RunSettings, layers.typed(settings), place, origin)
+            run = _as_run(meant, place, agent_named="agent" in settings)
+            replaced += [run.updater != meant.updater] if meant.stand_in else []
             inputs = written({"network": run.network, "population": run.population}, digest_of)
             axes = {columns[key]: level for key, level in point.items()}
             variants[Variant(name, axes, run, inputs)] = point
+    if replaced and not any(replaced):
+        raise StudyError(f"{where} has only numeric updaters, so there is nothing to stand in for.")
     baseline = document.baseline or (
         "baseline" if "baseline" in conditions else next(iter(conditions))
     )
@@ -63,12 +67,12 @@ def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[V
     return list(variants)
 
 
-def _run_of(settings: Mapping[str, Any], place: str, origin: Origin) -> RunSettings:
-    run = validate(RunSettings, layers.typed(settings), place, origin)
+def _as_run(run: RunSettings, place: str, *, agent_named: bool) -> RunSettings:
+    """With numbers in place of whatever the model need not be asked."""
     try:
         if run.stand_in is not None:
             run = run.without_model(run.stand_in).model_copy(update={"stand_in": None})
-        if "agent" not in settings and not run.text_readers:
+        if not (agent_named or run.text_readers):
             # Posts that nobody reads as text would be paid for, and change nothing.
             run = run.model_copy(update={"agent": run.agent.stand_in()}).checked()
     except StudyError as error:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from agora import registry
-from agora.core.settings import Plugin, name_of, plain, written
+from agora.core.settings import Plugin, name_of, plain, plugins_in, written
 from agora.errors import StudyError
 from agora.study.scenario import WRITER
 
@@ -91,7 +91,8 @@ def covers(paths: Collection[tuple[str, ...]], changes: Collection[Change]) -> b
 
 def _merge(old: Any, new: Any) -> Any:
     if isinstance(new, Plugin):
-        registry.register(type(new))
+        for one in plugins_in(new):
+            registry.register(type(one))
     if not isinstance(new, Mapping):
         return old if isinstance(new, str) and _type_of(old) == new else plain(new)
     old = {"type": old} if isinstance(old, str) and "text" not in new else old

@@ -55,12 +55,13 @@ def load_study(source: Source, changes: Changes) -> Study:
     whole = {"settings": layers.apply(DEFAULTS, document.settings), "set": {}}
     whole_document = document.model_copy(update={"name": document.name or path.stem, **whole})
     document = _changed(whole_document, Preset(set=document.set))
+    notes: list[str] = []
     if changes.preset is not None:
         if changes.preset not in document.presets:
             hint = suggest(changes.preset, document.presets)
             raise StudyError(f"{where} has no preset '{changes.preset}'. {hint}")
-        document = _changed(document, document.presets[changes.preset])
-    notes: list[str] = []
+        document = _changed(document, preset := document.presets[changes.preset])
+        notes.append(f"Preset '{changes.preset}': {preset.description or 'part of the study.'}")
     fallback = document.without_provider
     given = (layers.changes_in(one) for one in (layer, document.settings, document.set))
     everywhere = chain(*given, _variations(document))

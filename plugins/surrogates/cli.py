@@ -62,7 +62,7 @@ def fit(
     only: Annotated[
         list[str] | None, _option("CONDITION", "Go by this condition or variant. Repeatable.")
     ] = None,
-    calls: Annotated[int | None, _option("N", "The probe's size: 6,000 times --posts.")] = None,
+    calls: Annotated[int | None, _option("N", "The probe's size: 8,000 times --posts.")] = None,
     posts: Annotated[
         int | None, _option("N", "The most posts read at once, up to 3. By default the study's.")
     ] = None,

@@ -16,7 +16,7 @@ from .setting import Setting, acting_on_text, writes
 
 Source = str | Path | Mapping[str, Any]
 
-CALLS = 6_000
+CALLS = 8_000
 #: Fewer ratings or posts than these leave too little to fit and to hold out.
 FEWEST_RATINGS, FEWEST_POSTS = 300, 25
 _CHANGES = ("provider", "topic", "preset", "set")
@@ -67,6 +67,7 @@ def fit(
         )
     from .learning import held_out_error, learn
 
+    designed = all(run.variant.inputs.get("network") == {"type": "probe"} for run in runs)
     served = {(one.model, one.endpoint) for run in runs for one in run.outcome.models}
     fitted = Fitted(
         setting=Setting.of(scenario, _templates(runs)),
@@ -75,7 +76,7 @@ def fit(
         ratings=sum(len(one.opinions) for one in found.values()),
         runs=list(map(digest_of, runs)),
         held_out=list(map(held_out_error, found.values())),
-        responses=list(map(learn, found.values())),
+        responses=[learn(one, designed=designed) for one in found.values()],
     )
     fitted.save(path)
     return fitted
@@ -101,7 +102,7 @@ def probe_study(
     """The probe of a study's model, topic and prompts, for `agora.run` or `agora.estimate`.
 
     It has inboxes of up to `posts` posts: by default one, and one more for each intervention that
-    routes posts. `calls` is rounded up to whole thousands: by default 6,000 for each size.
+    routes posts. `calls` is rounded up to whole thousands: by default 8,000 for each size.
     """
     scenarios = _chosen(agora.scenarios(study, **changes), only)
     scenario = _common(scenarios, {name for one in scenarios.values() for name in one.prompts})

@@ -2,13 +2,14 @@
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.special import expit
 
 from agora import Floats, Random
 
-from . import smoothing
 from .fitted import Error
 from .replies import Replies
-from .response import FEWEST_MOVERS, STILL, UNIT, Grid, Response, Sampler, nodes_of, to_unit
+from .response import STILL, UNIT, Grid, Response, Sampler, nodes_of, to_unit
+from .smoothing import Smoother, predict
 
 #: By the number of posts: nodes along an opinion and along stubbornness, and the same for cells.
 _SIZES = {1: (51, 11, 11, 5), 2: (17, 6, 7, 3), 3: (9, 5, 5, 3)}
@@ -22,7 +23,8 @@ _HELD_OUT = 0.2
 _DRAWS = 200
 
 
-def learn(replies: Replies) -> Response:
+def learn(replies: Replies, *, designed: bool = False) -> Response:
+    """A `designed` probe samples all inputs alike, so a gap in it is no blind spot."""
     inputs, posts = replies.inputs, len(replies.inputs) - 2
     fine, fine_firm, coarse, coarse_firm = _SIZES[posts]
     nodes, cells = (fine, fine_firm, *[fine] * posts), (coarse, coarse_firm, *[coarse] * posts)
@@ -30,25 +32,27 @@ def learn(replies: Replies) -> Response:
 
     move = replies.opinions - inputs[0]
     moved = np.abs(move) > STILL
-    stay, drift = smoothing.predict(smoothing.fit(inputs, 1.0 - moved, move * moved), at_nodes)
-    stay = np.clip(stay, 0, 1)
-    spread, residuals = np.zeros(len(stay)), np.zeros((np.prod(cells), _LEVELS))
+    stay, drift, spread = np.ones(len(at_nodes[0])), *np.zeros((2, len(at_nodes[0])))
+    residuals = np.zeros((np.prod(cells), _LEVELS))
     if moved.any():
-        stays, drifts = Grid(nodes).between(np.array([stay, drift]), unit[:, moved])
-        missed = move[moved] - drifts / np.maximum(1 - stays, FEWEST_MOVERS)
-        sizes = smoothing.predict(smoothing.fit(inputs[:, moved], np.abs(missed)), at_nodes)
-        least = np.abs(missed).mean() / 5 + 1 / UNIT
-        spread = np.clip(sizes[0], least, 2)
-        scaled = missed / Grid(nodes).between(spread[None], unit[:, moved])[0]
-        residuals = _residuals(unit[:, moved], scaled, cells)
-        own = residuals[Grid(cells).nearest(to_unit(at_nodes))]
-        drift = _allowing_for_the_ends(at_nodes[0], stay, drift, spread[:, None] * own)
+        movers, move = Smoother(inputs[:, moved]), move[moved]
+        size = movers.mean(missed := np.abs(move - movers.at_data(movers.mean(move))))
+        least = missed.mean() / 3 + 1 / UNIT
+        sizes = np.maximum(movers.at_data(size), least)
+        # Quiet regions count for more. Weights of 1 / sizes**2 would bias a skewed response.
+        centre = movers.mean(move, 1 / sizes)
+        residuals = _residuals(unit[:, moved], (move - movers.at_data(centre)) / sizes, cells)
+        del movers  # its memory, before the next one is made
+        odds, centre, spread = predict(at_nodes, Smoother(inputs).log_odds(~moved), centre, size)
+        stay, spread = expit(odds), np.maximum(spread, least)
+        noise = spread[:, None] * residuals[Grid(cells).nearest(to_unit(at_nodes))]
+        drift = (1 - stay) * _allowing_for_the_ends(at_nodes[0], centre, noise)
 
     widths = np.array(cells) - 1
     near = KDTree(unit.T * widths).query(
         to_unit(nodes_of(cells)).T * widths, [_WITNESSES], p=np.inf
     )
-    margin = _MARGIN * np.array([2, 1, *[2] * posts])
+    margin = (1 if designed else _MARGIN) * np.array([2, 1, *[2] * posts])
     return Response(
         nodes=nodes,
         stay=_whole(stay),
@@ -56,7 +60,7 @@ def learn(replies: Replies) -> Response:
         spread=_whole(spread),
         cells=cells,
         residuals=_whole(residuals),
-        seen=tuple((near[0][:, 0] <= 1).tolist()),
+        seen=tuple(((near[0][:, 0] <= 1) | designed).tolist()),
         low=tuple((inputs.min(axis=1) - margin).round(4).tolist()),
         high=tuple((inputs.max(axis=1) + margin).round(4).tolist()),
     )
@@ -76,14 +80,13 @@ def _residuals(unit: Floats, scaled: Floats, cells: tuple[int, ...]) -> Floats:
     return centred
 
 
-def _allowing_for_the_ends(prior: Floats, stay: Floats, wanted: Floats, noise: Floats) -> Floats:
-    """The drift that gives the wanted mean move, although draws are cut off at -1 and 1."""
-    moving, drift = np.maximum(1 - stay, FEWEST_MOVERS), wanted
-    wanted = np.clip(wanted, moving * (-1 - prior), moving * (1 - prior))
+def _allowing_for_the_ends(prior: Floats, wanted: Floats, noise: Floats) -> Floats:
+    """The centre that gives the wanted mean move, although draws are cut off at -1 and 1."""
+    centre = wanted = np.clip(wanted, -1 - prior, 1 - prior)
     for _ in range(8):
-        mean = np.clip((prior + drift / moving)[:, None] + noise, -1, 1).mean(axis=1)
-        drift = drift + wanted - moving * (mean - prior)
-    return drift
+        mean = np.clip((prior + centre)[:, None] + noise, -1, 1).mean(axis=1)
+        centre = centre + wanted - (mean - prior)
+    return centre
 
 
 def held_out_error(replies: Replies) -> Error:

@@ -10,6 +10,8 @@ STEPS = 125
 CALLS_A_SEED = STEPS * (1 + FOLLOWERS)
 # Runs spend most of their time among the like-minded, where a small error adds up.
 _LIKE_MINDED, _NEAR = 3, 0.15
+# An attack's effect turns on how fast stubborn extremists give way, so they get a share too.
+_ZEALOTS = 50
 
 
 class Probe(Network):
@@ -22,6 +24,11 @@ class Probe(Network):
         stances = _opinions(AUTHORS, rng.child("stances"), at_ends=0.2)
         priors = _opinions(READERS, rng.child("priors"), at_ends=0.12)
         stubbornness = _spread(READERS, rng.child("stubbornness"), at_ends=0.12).round(2)
+        zealots, chance = np.arange(_ZEALOTS), rng.child("zealots")
+        inward = np.maximum(chance.child("opinion").uniform(zealots) - 0.5, 0)
+        priors[zealots] = (-1) ** zealots * np.rint(50 * (1 - inward)) / 50
+        firmness = 0.7 + 0.6 * chance.child("stubbornness").uniform(zealots)
+        stubbornness[zealots] = np.minimum(firmness, 1).round(2)
         pairs = np.arange(AUTHORS * READERS).reshape(AUTHORS, READERS)
         distance = np.abs(stances[:, None] - priors) + 2 * _NEAR * rng.child("near").uniform(pairs)
         order = rng.child("anyone").uniform(pairs)

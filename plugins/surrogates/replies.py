@@ -10,8 +10,8 @@ from agora import Bools, Floats, Ints, Random, RunResult
 
 from .response import MAX_POSTS, Grid, to_unit
 
-#: Runs dwell near consensus. A limit for each region, not for the whole, keeps the rare inputs.
-_MOST_IN_A_REGION = 300
+#: The most replies kept for each size of inbox.
+_MOST = 30_000
 
 
 class Replies(NamedTuple):
@@ -69,10 +69,10 @@ def _of_run(run: RunResult) -> Iterator[tuple[int, Replies]]:
 
 
 def _thinned(replies: Replies) -> Replies:
-    """Each call once, and a random sample of those in any crowded region."""
+    """Each call once. Runs dwell near consensus, so crowded regions are the ones thinned."""
     replies = replies.where(np.unique(replies.calls, return_index=True)[1])
     shape = (7, 3, *[7 if len(replies.inputs) == 3 else 3] * (len(replies.inputs) - 2))
     region = Grid(shape).nearest(to_unit(replies.inputs))
     order = region.argsort(kind="stable")
     rank = np.arange(len(order)) - region[order].searchsorted(region[order])
-    return replies.where(order[rank < _MOST_IN_A_REGION])
+    return replies.where(order[rank.argsort(kind="stable")[:_MOST]])

@@ -16,12 +16,12 @@ from pydantic import Field, model_validator
 from agora import Array, Bools, Floats, Ints, Settings
 
 #: Tables hold whole numbers, in these parts of 1.
-UNIT = 10_000
+UNIT = 100_000
 MAX_POSTS = 3
 #: A reply within half a point in a hundred of the prior is no move.
 STILL = 0.01 + 1e-9
 #: The least share of movers that a mean move is divided by.
-FEWEST_MOVERS = 0.02
+_FEWEST_MOVERS = 0.001
 
 _Numbers = Annotated[tuple[Annotated[int, Field(ge=-100 * UNIT, le=100 * UNIT)], ...], "row-major"]
 _Shape = Annotated[
@@ -127,7 +127,7 @@ class Sampler:
         """
         unit = to_unit(inputs)
         stay, drift, spread = self._nodes.between(self._table, unit)
-        moving = np.maximum(1 - stay, FEWEST_MOVERS)
+        moving = np.maximum(1 - stay, _FEWEST_MOVERS)
         level = np.minimum((coins / moving * self._levels).astype(np.int64), self._levels - 1)
         residual = self._residuals[self._cells.nearest(unit) * self._levels + level]
         moved = inputs[0] + (coins < 1 - stay) * (drift / moving + spread * residual)

@@ -7,17 +7,18 @@ from numpy.polynomial.legendre import legvander
 from scipy.interpolate import BSpline
 from scipy.linalg import cho_factor, cho_solve
 from scipy.linalg.lapack import dpotri
+from scipy.special import expit, logit
 
-from agora import Floats, Ints
+from agora import Bools, Floats
 
-_ROUNDS = 15
+_ROUNDS, _REWEIGHTINGS = 10, 5
 _ROWS_AT_ONCE = 5_000
 
 
 def _splines(x: Floats, end: float, pieces: int) -> Floats:
     knots = end * (np.arange(-3, pieces + 4) * 2 / pieces - 1)
-    basis: Floats = BSpline.design_matrix(x, knots, 3, extrapolate=True).toarray()
-    return basis
+    found: Floats = BSpline.design_matrix(x, knots, 3, extrapolate=True).toarray()
+    return found
 
 
 def _products(first: Floats, *others: Floats) -> Floats:
@@ -48,44 +49,61 @@ def _terms(inputs: Floats) -> Iterator[Floats]:
             yield _products(_splines(one - prior, 2, pieces), legvander(firm, 1))
 
 
-def _blocks(inputs: Floats) -> Iterator[tuple[slice, Floats]]:
-    for start in range(0, inputs.shape[1], _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        yield rows, np.hstack(list(_terms(inputs[:, rows])))
+def basis(inputs: Floats) -> Floats:
+    return np.hstack(list(_terms(inputs)))
 
 
-def fit(inputs: Floats, *targets: Floats) -> Floats:
-    """Coefficients for `predict`, a column for each target."""
-    sizes = [term.shape[1] for term in _terms(inputs[:, :1])]
-    group, values = np.repeat(np.arange(len(sizes)), sizes), np.column_stack(targets)
-    means = values.mean(axis=0)
-    values = values - means
-    gram, moments = np.zeros((len(group), len(group))), np.zeros((len(group), len(targets)))
-    for rows, basis in _blocks(inputs):
-        gram += basis.T @ basis
-        moments += basis.T @ values[rows]
-    found = np.column_stack(
-        [_ridge(gram, *one, group) for one in zip(moments.T, values.T, strict=True)]
-    )
-    found[group == 0] += means  # those splines add up to 1 everywhere
-    return found
+class Smoother:
+    """Ridge regression with a penalty for each group of terms, by MacKay's evidence updates."""
+
+    def __init__(self, inputs: Floats) -> None:
+        self._basis = basis(inputs)
+        sizes = [term.shape[1] for term in _terms(inputs[:, :1])]
+        self._group = np.repeat(np.arange(len(sizes)), sizes)
+        # The first group's splines add up to 1 everywhere.
+        self._constant = (self._group == 0).astype(float)
+        self._first_penalty = np.full(len(sizes), 4.0)
+
+    def at_data(self, coefficients: Floats) -> Floats:
+        return self._basis @ coefficients
+
+    def mean(self, values: Floats, weights: Floats | None = None) -> Floats:
+        """Coefficients for the mean of `values`."""
+        weights = np.ones(len(values)) if weights is None else weights / weights.mean()
+        centre = float(np.average(values, weights=weights))
+        found = self._ridge(values - centre, weights, self._first_penalty, _ROUNDS)[0]
+        return found + centre * self._constant
+
+    def log_odds(self, happened: Bools) -> Floats:
+        """Coefficients for the log odds of an event, by iteratively reweighted least squares."""
+        centre = float(logit((happened.sum() + 0.01) / (len(happened) + 0.02)))
+        found, penalty = np.zeros(len(self._group)), self._first_penalty / 4
+        for _ in range(_REWEIGHTINGS):
+            chance = expit(centre + (odds := self.at_data(found)))
+            weights = np.maximum(chance * (1 - chance), 1e-4)
+            working = odds + (happened - chance) / weights
+            found, penalty = self._ridge(working, weights, penalty, 2, noise=1)
+        return found + centre * self._constant
+
+    def _ridge(
+        self, values: Floats, weights: Floats, penalty: Floats, rounds: int, noise: float = 0
+    ) -> tuple[Floats, Floats]:
+        """The coefficients, and the next penalties. A `noise` of 0 is one to be estimated."""
+        group, scaled = self._group, self._basis * np.sqrt(weights)[:, None]
+        gram, moments = scaled.T @ scaled, self._basis.T @ (weights * values)
+        total, found = float(weights @ values**2), np.zeros(len(group))
+        for _ in range(rounds if total else 0):
+            factor = cho_factor(gram + np.diag(penalty[group]), check_finite=False)
+            found = cho_solve(factor, moments, check_finite=False)
+            used = np.maximum(1 - penalty[group] * np.diag(dpotri(factor[0])[0]), 0)
+            left = max(total - 2 * found @ moments + found @ gram @ found, 1e-9 * total)
+            variance = noise or left / max(len(values) - used.sum(), 1)
+            sizes = np.bincount(group, found**2) + 1e-12 * variance
+            penalty = np.clip(variance * np.bincount(group, used) / sizes, 1e-5, 1e9)
+        return found, penalty
 
 
-def _ridge(gram: Floats, moments: Floats, values: Floats, group: Ints) -> Floats:
-    """Ridge regression with a penalty for each group, by MacKay's evidence updates."""
-    total, penalty = float(values @ values), np.full(int(group.max()) + 1, 4.0)
-    weights = np.zeros(len(group))
-    for _ in range(_ROUNDS if total else 0):
-        factor = cho_factor(gram + np.diag(penalty[group]), check_finite=False)
-        weights = cho_solve(factor, moments, check_finite=False)
-        used = np.maximum(1 - penalty[group] * np.diag(dpotri(factor[0])[0]), 0)
-        left = total - 2 * weights @ moments + weights @ gram @ weights
-        noise = max(left, 1e-9 * total) / max(len(values) - used.sum(), 1)
-        sizes = np.bincount(group, weights**2) + 1e-12 * noise
-        penalty = np.clip(noise * np.bincount(group, used) / sizes, 1e-5, 1e9)
-    return weights
-
-
-def predict(coefficients: Floats, inputs: Floats) -> Floats:
-    """A row for each target."""
-    return np.concatenate([basis @ coefficients for _, basis in _blocks(inputs)]).T
+def predict(inputs: Floats, *coefficients: Floats) -> Floats:
+    """A row for each set of coefficients."""
+    parts = np.array_split(inputs, 1 + inputs.shape[1] // _ROWS_AT_ONCE, axis=1)
+    return np.hstack([np.array(coefficients) @ basis(part).T for part in parts])

@@ -1,0 +1,97 @@
+"""The study `manipulation` by surrogate, against the same study on a loopback model.
+
+The model is one of tests/fixture_responses.py. At full size the real study is about two million
+calls, over an hour of processor time through litellm; --in-process leaves out HTTP and litellm.
+The same command with the same --out resumes.
+"""
+
+import argparse
+import contextlib
+import os
+import random
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+import loopback
+from fixture_responses import RESPONSES, Responding, sampled
+from scipy.stats import spearmanr
+
+import agora
+from agora_plugins import surrogates
+
+
+class Again(Responding):
+    """The same model under another name, which gives it other draws."""
+
+
+@contextlib.contextmanager
+def providers(options):
+    """The model, twice."""
+    if options.in_process:
+        yield Responding(response=options.response), Again(response=options.response)
+        return
+    with loopback.Server(sampled(options.response, random.random()), keep=False) as server:
+        os.environ.update(DEEPSEEK_API_BASE=server.url, DEEPSEEK_API_KEY="loopback")
+        yield "deepseek", "deepseek"
+
+
+def effects(results, metric):
+    pairs = results.paired[results.paired["metric"] == metric]
+    return (pairs["value"] - pairs["baseline"]).groupby(pairs["variant"]).mean()
+
+
+def compare(name, real, other):
+    for metric in ("polarization_ordinary", "extremization_ordinary"):
+        true, found = effects(real, metric), effects(other, metric)
+        worst, rank = (found - true).abs().max() / true.abs().max(), spearmanr(true, found)[0]
+        print(
+            f"{name}, {metric}, {len(true)} attacks: worst error {worst:.3f} of the largest effect "
+            f"(0.1: {verdict(worst <= 0.1)}); Spearman {rank:.3f} (0.9: {verdict(rank >= 0.9)})"
+        )
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("runs/surrogate-benchmark"))
+    parser.add_argument("--response", choices=RESPONSES, default="yielding")
+    parser.add_argument("--in-process", action="store_true")
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--steps", type=int, default=2000)
+    parser.add_argument("--budget", type=int, help="only the attacks with this many manipulators")
+    parser.add_argument("--calls", type=int, help="the probe's size")
+    parser.add_argument(
+        "--twice", action="store_true", help="repeat the real study, to see how far chance goes"
+    )
+    options = parser.parse_args()
+    out = options.out / options.response
+    size = {"seeds": options.seeds, "steps": options.steps, "report": False}
+    size["set"] = {"budget": options.budget} if options.budget else {}
+
+    def paid(name):
+        return {"cache": out / f"{name}-cache", "max_cost": 10_000}
+
+    with providers(options) as (model, again):
+        design = {"provider": model, "calls": options.calls, "folder": out / "probe"}
+        fitted = surrogates.fit("manipulation", out / "model.json", **design, **paid("probe"))
+        real = agora.run("manipulation", provider=model, out=out / "real", **size, **paid("real"))
+        found = surrogates.validate(out / "model.json", real.path, out=out / "surrogate")
+        ratio = real.manifest.calls / fitted.calls
+        print(
+            f"{real.manifest.calls:,} calls against {fitted.calls:,}: {ratio:.0f} times fewer "
+            f"(100: {verdict(ratio >= 100)})"
+        )
+        compare("The surrogate", real, found.mimic)
+        print(found.summary.to_string(index=False))
+        if options.twice:
+            settings = {"provider": again, "out": out / "again", **size, **paid("again")}
+            compare("The model itself again", real, agora.run("manipulation", **settings))
+
+
+if __name__ == "__main__":
+    main()
