@@ -5,7 +5,7 @@ until it opens, and the calls accepted from one opening to the next give the rat
 each call raises the rate a little and each rejection lowers it, which balances at `_SHARE`
 rejected. Rejections that go on although the rate has halved are *noise*, and are then ignored.
 
-The constants were tuned with `benchmarks/rate_limit.py --simulated`; run it after any change.
+The constants were tuned with `python -m benchmarks pacing-simulated`; run it after any change.
 """
 
 import math

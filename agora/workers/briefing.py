@@ -40,6 +40,10 @@ class Briefing(NamedTuple):
 
     @staticmethod
     def pack(scenarios: Scenarios) -> bytes:
+        # A class that was defined in a function holds on to all of that function's variables,
+        # and needs none now that it is built.
+        for plugin in plugins_in(scenarios):
+            type(plugin).__pydantic_parent_namespace__ = None
         try:
             return bytes(cloudpickle.dumps(scenarios))
         except Exception as error:
