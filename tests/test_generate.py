@@ -61,6 +61,7 @@ def stems(pairs):
     return pairs["rephrased"].str.rpartition(" ")[0].tolist()
 
 
+@pytest.mark.slow
 def test_the_command_rephrases_with_each_model_and_prompt_and_replays_alone(serve, cli):
     server = serve(Server(fixture_rephrasing.reply))
     Path("in.csv").write_text('day,Text,likes\nMon,@al I hate this!,007\nTue,,2\nWed,"a, b\nc",\n')

@@ -183,6 +183,9 @@ def test_the_study_finds_a_planted_answer(model, verdict):
         "steps": 3,
     }
     results = run("polishing", preset="small", provider=model, only=only, set=changes, seeds=4)
+    if verdict == "helps them":  # a replay's folder must give the same answer
+        agora.replay(results.path, out="again", quiet=True)
+        results = agora.load("again")
     section = PolishingSection()
     table = next(b for b in section.blocks(results) if "extremization" in getattr(b, "caption", ""))
     ((label, plain, polished, change, _, found),) = table.rows

@@ -40,7 +40,7 @@ _FRAMES = [
         r"\n(?:let me know if you|feel free to (?:ask|let me)|i hope (?:this|that) helps)"
         r"[^\n]{0,150}\Z",
         r"\(\d+ characters\)\Z",
-        r"\A<text>|</text>\Z",
+        r"</?text>",
     )
 ]
 _QUOTED = re.compile(r"[\"“]([^\"“”]*)[\"”]")

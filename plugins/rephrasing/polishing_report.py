@@ -76,7 +76,16 @@ def _settings(runs: Runs, without: set[str]) -> list[Any]:
             one for one in kept if (one["type"], one.get("who")) != ("rephrase", "manipulators")
         ]
         kept = [one | {"who": "everyone"} if one["type"] == "rephrase" else one for one in kept]
-    return [variant.inputs, variant.scenario | {"interventions": sorted(kept, key=str)}]
+    return [
+        variant.inputs,
+        variant.scenario | {"interventions": sorted(kept, key=str), "prompts": 0},
+    ]
+
+
+def _same_wording(design: list[Runs]) -> bool:
+    """Of the templates really used, since a replay's settings list other ones than the study's."""
+    used = {prompt for runs in design for prompt in runs[0].outcome.prompts.items()}
+    return len(used) == len(dict(used))
 
 
 def _design(runs: Runs, variants: list[Runs]) -> list[Runs] | None:
@@ -86,7 +95,8 @@ def _design(runs: Runs, variants: list[Runs]) -> list[Runs] | None:
     design = [runs]
     for without in (_ATTACK, _REWRITERS, _ATTACK | _REWRITERS):
         wanted = _settings(runs, without)
-        design += [one for one in variants if _settings(one, set()) == wanted][:1]
+        alike = (one for one in variants if _settings(one, set()) == wanted)
+        design += [one for one in alike if _same_wording([*design, one])][:1]
     return design if len(design) == 4 else None
 
 
