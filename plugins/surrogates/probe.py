@@ -51,9 +51,11 @@ def _spread(count: int, rng: Random, at_ends: float) -> Floats:
     """Evenly over 0..1 in random order, with a share at the two ends, where attacks put agents."""
     every = np.arange(count)
     even = (rng.shuffled(every) + rng.child("within").uniform(every)) / count
-    return np.clip((even - at_ends / 2) / (1 - at_ends), 0, 1)
+    spread: Floats = np.clip((even - at_ends / 2) / (1 - at_ends), 0, 1)
+    return spread
 
 
 def _opinions(count: int, rng: Random, at_ends: float) -> Floats:
     """In whole points from 0 to 100, as prompts give them."""
-    return (np.rint(100 * _spread(count, rng, at_ends)) - 50) / 50
+    points: Floats = np.rint(100 * _spread(count, rng, at_ends))
+    return (points - 50) / 50

@@ -60,7 +60,7 @@ class Grid:
         """Multilinear interpolation of each row of `table`, which has a column for each node."""
         place = unit * self._steps
         below = np.minimum(place.astype(np.int64), self._steps - 1)
-        values = table.take(self._strides @ below + self._corners, axis=1)
+        values: Floats = table.take(self._strides @ below + self._corners, axis=1)
         for share in place - below:
             low, high = values[:, : (half := values.shape[1] // 2)], values[:, half:]
             values = low + (high - low) * share

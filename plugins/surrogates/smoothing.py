@@ -61,7 +61,7 @@ class Smoother:
         sizes = [term.shape[1] for term in _terms(inputs[:, :1])]
         self._group = np.repeat(np.arange(len(sizes)), sizes)
         # The first group's splines add up to 1 everywhere.
-        self._constant = (self._group == 0).astype(float)
+        self._constant: Floats = (self._group == 0).astype(float)
         self._first_penalty = np.full(len(sizes), 4.0)
 
     def at_data(self, coefficients: Floats) -> Floats:

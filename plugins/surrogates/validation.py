@@ -69,7 +69,10 @@ def validate(
     """
     fitted, real = read(file), agora.load(run, partial=True)
     if not real.manifest.replies or not real.runs:
-        raise InputError(f"{run} has no whole seed by a model, so there is nothing to compare.")
+        raise InputError(
+            f"{run} has no finished seed by a model to compare with. Make one with `agora run "
+            "STUDY --provider NAME`, or let that command finish."
+        )
     surrogate, runs = Surrogate(file=Path(file)), usable_runs(real)[0]
     digests = list(map(digest_of, runs))
     name = sha256(surrogate.file.read_bytes() + "".join(digests).encode()).hexdigest()[:8]
