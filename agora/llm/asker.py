@@ -41,21 +41,26 @@ class Draw(NamedTuple):
     nth: int
 
 
+class Words(NamedTuple):
+    text: str
+    finish: str
+
+
 def key_of(source: Source, question: Question, prompt: str, draw: list[object]) -> str:
     settings = [question.temperature + 0.0, question.max_tokens, question.json_schema]
     call = orjson.dumps([KEY_VERSION, prompt, settings, draw], option=orjson.OPT_SORT_KEYS)
     return sha256(source.identity + call).hexdigest()[:32]
 
 
-def said(answer: Answer, question: Question) -> str:
+def said(words: Words, question: Question) -> str:
     """A reply's words, without any thinking aloud."""
-    text = answer["text"]
+    text, finish = words
     if "<" in text:
         text = _THINKING.sub("", text)
     text = text.strip()
-    if answer["finish"] == "refusal" or _DECLINING.match(text):
+    if finish == "refusal" or _DECLINING.match(text):
         raise RefusalError("it was a refusal")
-    if text.startswith("<think") or (answer["finish"] == "length" and not question.may_be_cut):
+    if text.startswith("<think") or (finish == "length" and not question.may_be_cut):
         raise CutOffError("it was too long and was cut off")
     if not text:
         raise UnreadableError("it was empty")
@@ -95,7 +100,8 @@ class Asker:
         self._label = label
         self._rank = rank
         self._siblings = siblings
-        self._unsampled: dict[str, Record] = {}
+        #: Only the words of these replies, since there may be one for each text that is scored.
+        self._unsampled: dict[str, Words] = {}
 
     async def ask(
         self,
@@ -118,19 +124,18 @@ class Asker:
         attempts = 1 if question.once else ATTEMPTS
         for attempt in range(attempts):
             key = key_of(source, question, prompt, [*name, attempt, *reminder])
-            if key in self._unsampled:
-                record = self._unsampled[key]
-            else:
+            if (words := self._unsampled.get(key)) is None:
                 if (stored := self._recording.take(key)) is not None:
                     self._pool.tally.hits += 1
                 record = stored or await self.fetch(
                     source, question, key, sent, draw, attempt, step
                 )
-                first = question.sampled or self._unsampled.setdefault(key, record) is record
+                words = Words(record["text"], record["finish"])
+                first = question.sampled or self._unsampled.setdefault(key, words) is words
                 if first and self.meter.count(record):
                     self._pool.check_served(record["asked"], record["model"])
             try:
-                text = said(record, question)
+                text = said(words, question)
                 value = text if parse is None else parse(text)
             except UnreadableError as error:
                 problem = error
@@ -142,11 +147,11 @@ class Asker:
                 replies.append(text)
                 self._pool.count_question()
                 return value
-        replies.append(record["text"])
+        replies.append(words.text)
         if question.once and isinstance(problem, RefusalError):  # a finding, and no fault
             self._pool.count_question()
             raise problem
-        example = f"{record['text'][:120]!r} for the prompt '{question.template}': {problem}"
+        example = f"{words.text[:120]!r} for the prompt '{question.template}': {problem}"
         self.meter.unreadable += 1
         self.examples = sorted({*self.examples, example})[:3]
         self._pool.count_question(example)

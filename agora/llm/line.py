@@ -11,7 +11,7 @@ import tenacity
 from agora.core.messages import Reply, Request
 from agora.errors import ProviderError, TransientError
 from agora.llm.budget import Budget
-from agora.llm.courier import Courier, Send
+from agora.llm.caller import Caller, Send
 from agora.llm.options import Options
 from agora.llm.pacing import Pacer, Priority
 from agora.llm.tally import Tally
@@ -60,7 +60,7 @@ class Line:
         self._tally = tally
         self._pacer = Pacer(options, budget, local=provider.local)
         self._pacer.doubt = self.price.cost(0, _REASONING_TOKENS) if self.price else 0.0
-        self._courier = Courier(provider, options.deadline)
+        self._caller = Caller(provider, options.deadline)
         self._has_replied = self._told = False
         self._patience = PATIENCE_AT_FIRST
         self._failing_since = math.inf
@@ -97,7 +97,7 @@ class Line:
             self.in_flight.add(task)
             cost = None
             try:
-                reply, overloaded = await (send or self._courier.send)(request, len(timeouts))
+                reply, overloaded = await (send or self._caller.send)(request, len(timeouts))
             except TimeoutError as error:
                 timeouts.append(error)
                 raise TransientError(

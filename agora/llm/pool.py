@@ -11,7 +11,7 @@ from agora.core.messages import Request
 from agora.errors import MissingReplyError, ProviderError
 from agora.llm.budget import Budget
 from agora.llm.cache import Cache
-from agora.llm.courier import Send
+from agora.llm.caller import Send
 from agora.llm.line import Line
 from agora.llm.options import Options
 from agora.llm.pacing import Priority

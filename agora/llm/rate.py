@@ -13,7 +13,8 @@ from collections import deque
 from itertools import islice
 
 from agora.llm.noise import Noise
-from agora.llm.ticket import Streak, Ticket
+from agora.llm.streak import Streak
+from agora.llm.ticket import Ticket
 
 _SHARE = 0.01
 _STEP = 0.03

@@ -3,7 +3,8 @@
 import sys
 from contextlib import suppress
 
-from agora.llm.ticket import Streak, Ticket
+from agora.llm.streak import Streak
+from agora.llm.ticket import Ticket
 
 _FIRST, _RAMP_TO = 12, 128
 MOST_HOSTED, _MOST_LOCAL = 2_000, 256

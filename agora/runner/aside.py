@@ -1,5 +1,6 @@
 """Model calls that belong to no run. The cache alone keeps them."""
 
+import logging
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +22,8 @@ from agora.workers.background import run_to_end
 
 T = TypeVar("T")
 
+_log = logging.getLogger("agora")
+
 
 def run_aside(
     name: str,
@@ -41,6 +44,8 @@ def run_aside(
             plugin.ready()
             if plugin.price() is None and not (few_calls and options.max_cost is None):
                 raise no_cap_holds(plugin.identity()["model"])
+    if options.cluster or (options.workers or 1) > 1:
+        _log.warning("The %s runs in this process: --workers and --cluster serve studies.", name)
     cap = default_cap if options.max_cost is None else options.max_cost
     progress = Progress(runs=1, runs_done=0, steps=1)
 

@@ -18,7 +18,7 @@ from agora.runner.rehearsal import Need, Rehearsal
 from agora.runner.siblings import Siblings
 from agora.study.study import Run, Study
 from agora.workers.background import run_to_end
-from agora.workers.crew import RUNS_AT_ONCE
+from agora.workers.dispatcher import RUNS_AT_ONCE
 
 _SECONDS_A_REPLY = 0.5, 1.0, 2.0
 _CALLS_A_SECOND = 250  # what litellm manages on one core

@@ -12,13 +12,14 @@ from agora.llm.recording import Recording
 from agora.llm.templates import Templates
 from agora.results.folder import Folder
 from agora.results.manifest import Outcome
-from agora.runner.progress import Progress, workers_wanted
+from agora.runner.progress import Progress
+from agora.runner.scaling import workers_wanted
 from agora.runner.siblings import Siblings
 from agora.study.study import Run, Study
-from agora.workers.crew import Crew
-from agora.workers.hand import Hand
+from agora.workers.dispatcher import Dispatcher
 from agora.workers.job import Job, perform
 from agora.workers.peer import LostError
+from agora.workers.proxy import WorkerProxy
 
 _MOST_LOSSES = 5
 
@@ -35,8 +36,8 @@ class Runs:
         self.progress = Progress(len(study.runs), len(study.runs) - len(pending), steps)
         variants = () if pool.options.offline else {run.variant for run in pending}
         self._providers = [provider for variant in variants for provider in variant.providers]
-        self._crew = Crew(study, versions, folder, pool, waits=bool(self._providers))
-        pool.elsewhere = self._crew.sender
+        self._dispatcher = Dispatcher(study, versions, folder, pool, waits=bool(self._providers))
+        pool.elsewhere = self._dispatcher.sender
 
     async def execute(self, seeds_at_once: int | None) -> None:
         """After the first `seeds_at_once`, no seed starts until those before it are whole."""
@@ -45,16 +46,17 @@ class Runs:
         try:
             with first_error():
                 async with asyncio.TaskGroup() as group:
-                    staffing = group.create_task(self._crew.staff(self._workers_wanted))
+                    find = self._dispatcher.find_workers(len(self._pending), self._workers_wanted)
+                    finding = group.create_task(find)
                     for _, batch in groupby(self._pending, lambda run: alone.get(run.seed)):
                         await self._hand_out(list(batch))
-                    staffing.cancel()
+                    finding.cancel()
         finally:
             # Replies still in flight are paid for, so all stays open until they are in.
             try:
                 await self._pool.close()
             finally:
-                await self._crew.close()
+                await self._dispatcher.close()
             for one in self._open:
                 one.close()
 
@@ -68,9 +70,11 @@ class Runs:
         with first_error():
             async with asyncio.TaskGroup() as group:
                 for done, run in enumerate(runs):
-                    group.create_task(self._one(run, await self._crew.place(len(runs) - done)))
+                    group.create_task(
+                        self._one(run, await self._dispatcher.place(len(runs) - done))
+                    )
 
-    async def _one(self, run: Run, hand: Hand | None) -> None:
+    async def _one(self, run: Run, worker: WorkerProxy | None) -> None:
         (variant, seed), progress = run, self.progress
         progress.under_way[run] = 0
         self._open.add(replies := Recording(self._folder.run(variant.id, seed)))
@@ -83,7 +87,7 @@ class Runs:
             rank=seed,
             siblings=partial(self._siblings.get, seed),
         )
-        outcome = await self._perform(run, asker, hand)
+        outcome = await self._perform(run, asker, worker)
         replies.close()
         self._open.remove(replies)
         self._folder.write_outcome(variant.id, seed, outcome)
@@ -92,13 +96,15 @@ class Runs:
         progress.runs_done += 1
         progress.steps_done += variant.scenario.steps
 
-    async def _perform(self, run: Run, asker: Asker, hand: Hand | None) -> Outcome:
+    async def _perform(self, run: Run, asker: Asker, worker: WorkerProxy | None) -> Outcome:
         job, advanced = Job.of(run), partial(self.progress.under_way.__setitem__, run)
-        for _ in range(_MOST_LOSSES):
+        for losses in range(_MOST_LOSSES):
+            if losses:
+                worker = await self._dispatcher.place(1)
             try:
-                if hand is None:
+                if worker is None:
                     return await perform(job, run.variant.scenario, self._folder, asker, advanced)
-                outcome = await hand.perform(job, asker, advanced)
+                outcome = await worker.perform(job, asker, advanced)
             except LostError:
                 pass
             else:
@@ -106,8 +112,7 @@ class Runs:
                     self._pool.check_served(served.asked, served.model)
                 return outcome
             finally:
-                self._crew.free(hand)
-            hand = await self._crew.place(1)
+                self._dispatcher.free(worker)
         raise PluginError(
             f"{_MOST_LOSSES} workers were lost while they computed {run.label}. It may need more "
             "memory than they have. Finished runs are kept: the same command goes on from here."

@@ -1,23 +1,21 @@
-"""What a worker is told of a study, and how both ends name a provider."""
+"""What a worker is told of a study, and whether it is fit to give the same results."""
 
 import pickle
+import sys
 from collections.abc import Mapping
-from functools import cache
 from importlib import metadata
 from typing import NamedTuple
 
 import cloudpickle
 
-from agora.core.settings import plugins_in
+from agora.core.settings import name_of, plugins_in
 from agora.errors import PluginError
 from agora.llm.options import Options
-from agora.llm.pool import Source
-from agora.protocols import Provider
+from agora.study.code import code_digest
 from agora.study.scenario import Scenario
 from agora.study.study import Study
 
 Scenarios = Mapping[str, Scenario]
-ProviderName = int | bytes
 
 
 def scenarios_of(study: Study) -> Scenarios:
@@ -31,53 +29,56 @@ def scenarios_of(study: Study) -> Scenarios:
 
 
 class Briefing(NamedTuple):
-    #: By cloudpickle, so that a plugin that was defined in a notebook travels too.
-    packed: bytes
-    versions: dict[str, str]
+    scenarios: Scenarios
     options: Options
     #: Whether runs wait on models. If not, they take turns, so that one is in memory at a time.
     waits: bool
 
-    @staticmethod
-    def pack(scenarios: Scenarios) -> bytes:
-        # A class that was defined in a function holds on to all of that function's variables,
-        # and needs none now that it is built.
-        for plugin in plugins_in(scenarios):
-            type(plugin).__pydantic_parent_namespace__ = None
-        try:
-            return bytes(cloudpickle.dumps(scenarios))
-        except Exception as error:
+
+def pack(briefing: Briefing) -> bytes:
+    """By cloudpickle, so that a plugin that was defined in a notebook travels too."""
+    # A class that was defined in a function holds on to all of that function's variables,
+    # and needs none now that it is built.
+    for plugin in plugins_in(briefing.scenarios):
+        type(plugin).__pydantic_parent_namespace__ = None
+    try:
+        return bytes(cloudpickle.dumps((briefing, _imported_code(briefing.scenarios))))
+    except Exception as error:
+        raise PluginError(
+            f"A plugin of this study cannot be sent to workers ({error}). Use --workers 1."
+        ) from error
+
+
+def unpack(packed: bytes, versions: dict[str, str]) -> Briefing:
+    """Versions come first, since another version may not even read the rest."""
+    for package, wanted in versions.items():
+        found = next((one.version for one in metadata.distributions(name=package)), "none")
+        if found != wanted:
             raise PluginError(
-                f"A plugin of this study cannot be sent to workers ({error}). Use --workers 1."
-            ) from error
-
-    def scenarios(self) -> Scenarios:
-        """On a worker, which must be fit to give the same results."""
-        for package, wanted in self.versions.items():
-            found = next((one.version for one in metadata.distributions(name=package)), "none")
-            if found != wanted:
-                raise PluginError(
-                    f"A worker's version of {package} is {found}, and this process's is {wanted}. "
-                    "Results could differ, so give both the same environment."
-                )
-        try:
-            return dict(pickle.loads(self.packed))
-        except Exception as error:
+                f"A worker's version of {package} is {found}, and this process's is {wanted}. "
+                "Results could differ, so give both the same environment."
+            )
+    briefing: Briefing
+    try:
+        briefing, code = pickle.loads(packed)
+    except Exception as error:
+        raise PluginError(
+            f"A worker cannot load the study's plugins ({error!r}). Install them there too."
+        ) from error
+    for name, digest in _imported_code(briefing.scenarios).items():
+        if code.get(name, digest) != digest:
             raise PluginError(
-                f"A worker cannot load the study's plugins ({error!r}). Install them there too."
-            ) from error
+                f"A worker has other code for the plugin '{name}' than this process. If it was "
+                "edited, restart whichever still has the old code."
+            )
+    return briefing
 
 
-class Providers:
-    """A study's own go by number. Unpickling a notebook's class would redefine it."""
-
-    def __init__(self, scenarios: Scenarios) -> None:
-        self.own = [one for one in plugins_in(scenarios) if isinstance(one, Provider)]
-        self.name = cache(self._name)
-
-    def _name(self, source: Source) -> ProviderName:
-        provider = source.provider
-        return self.own.index(provider) if provider in self.own else cloudpickle.dumps(provider)
-
-    def named(self, name: ProviderName) -> Provider:
-        return self.own[name] if isinstance(name, int) else pickle.loads(name)
+def _imported_code(scenarios: Scenarios) -> dict[str, str | None]:
+    """Digests of the plugins that each end imports for itself. The others are sent whole."""
+    return {
+        name_of(plugin): code_digest(kind)
+        for plugin in plugins_in(scenarios)
+        if (kind := type(plugin)).__module__ != "__main__"
+        and getattr(sys.modules.get(kind.__module__), kind.__name__, None) is kind
+    }

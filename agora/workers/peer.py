@@ -8,8 +8,9 @@ import asyncio
 import pickle
 import threading
 import traceback
-from contextlib import suppress
-from itertools import count
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, count
 from queue import SimpleQueue
 from typing import Any, Protocol
 
@@ -27,7 +28,7 @@ class LostError(Exception):
 class Link(Protocol):
     """Both block, and raise `EOFError` or `OSError` once the other end has gone."""
 
-    def send(self, parcels: list[bytes]) -> None:
+    def send(self, batches: list[bytes]) -> None:
         """An empty list says that no more will come."""
 
     def receive(self) -> list[bytes]: ...
@@ -42,8 +43,8 @@ class Peer:
         self._numbers = count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._serving: dict[int, asyncio.Task[None]] = {}
-        self._batch: list[tuple[int, int, Any]] = []
-        self._parcels: SimpleQueue[bytes] = SimpleQueue()
+        self._messages: list[tuple[int, int, Any]] = []
+        self._outbox: SimpleQueue[bytes] = SimpleQueue()
         self._writer = threading.Thread(target=self._write, daemon=True)
         self._writer.start()
         threading.Thread(target=self._read, daemon=True).start()
@@ -72,26 +73,32 @@ class Peer:
         await asyncio.to_thread(self._writer.join, 2)
 
     def _post(self, kind: int, number: int, content: Any) -> None:
-        if not self._batch:
+        if not self._messages:
             self._loop.call_soon(self._flush)
-        self._batch.append((kind, number, content))
+        self._messages.append((kind, number, content))
 
     def _flush(self) -> None:
-        batch, self._batch = self._batch, []
+        messages, self._messages = self._messages, []
+        with self._losing_on_error():
+            self._outbox.put(pickle.dumps(messages))
+
+    @contextmanager
+    def _losing_on_error(self) -> Iterator[None]:
+        """Someone would wait for ever for a message that cannot be written or read."""
         try:
-            self._parcels.put(pickle.dumps(batch))
-        except Exception:  # or the other end would wait for ever
+            yield
+        except Exception:
             self._lose()
             raise
 
     def _write(self) -> None:
         with suppress(EOFError, OSError):
-            while parcel := self._parcels.get():
-                parcels = [parcel]
-                while parcel and not self._parcels.empty():
-                    parcels.append(parcel := self._parcels.get())
-                self._link.send(list(filter(None, parcels)))
-                if not parcel:
+            while batch := self._outbox.get():
+                batches = [batch]
+                while batch and not self._outbox.empty():
+                    batches.append(batch := self._outbox.get())
+                self._link.send(list(filter(None, batches)))
+                if not batch:
                     break
             self._link.send([])
 
@@ -99,14 +106,16 @@ class Peer:
         with suppress(RuntimeError):  # the loop has closed
             try:
                 with suppress(EOFError, OSError):
-                    while parcels := self._link.receive():
-                        self._loop.call_soon_threadsafe(self._take, parcels)
+                    while batches := self._link.receive():
+                        self._loop.call_soon_threadsafe(self._take, batches)
             finally:
                 self._loop.call_soon_threadsafe(self._lose)
 
-    def _take(self, parcels: list[bytes]) -> None:
-        for parcel in [] if self.gone.is_set() else parcels:
-            for kind, number, content in pickle.loads(parcel):
+    def _take(self, batches: list[bytes]) -> None:
+        if self.gone.is_set():
+            return
+        with self._losing_on_error():
+            for kind, number, content in chain.from_iterable(map(pickle.loads, batches)):
                 if kind == _CALL:
                     self._serving[number] = self._loop.create_task(self._serve(number, *content))
                 elif kind == _CANCEL:
@@ -128,7 +137,7 @@ class Peer:
 
     def _lose(self) -> None:
         self.gone.set()
-        self._parcels.put(b"")
+        self._outbox.put(b"")
         waiting, self._waiting = self._waiting, {}
         for result in waiting.values():
             if not result.done():

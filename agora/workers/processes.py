@@ -6,9 +6,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
+
+import psutil
 
 #: Seconds for a child to close its providers.
 _GRACE = 0.5
@@ -18,16 +22,16 @@ class Pipes:
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self._incoming, self._outgoing = incoming, outgoing
 
-    def send(self, parcels: list[bytes]) -> None:
-        pickle.dump(parcels, self._outgoing)
+    def send(self, batches: list[bytes]) -> None:
+        pickle.dump(batches, self._outgoing)
         self._outgoing.flush()
 
     def receive(self) -> list[bytes]:
         try:
-            parcels: list[bytes] = pickle.load(self._incoming)
+            batches: list[bytes] = pickle.load(self._incoming)
         except (pickle.UnpicklingError, ValueError) as error:  # cut off, or closed, midway
             raise EOFError from error
-        return parcels
+        return batches
 
 
 class Child(Pipes):
@@ -36,7 +40,7 @@ class Child(Pipes):
     def __init__(self) -> None:
         self._scratch = tempfile.mkdtemp(prefix="agora-")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, self._scratch],
+            [sys.executable, "-P", "-m", __name__, self._scratch, str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
@@ -46,7 +50,7 @@ class Child(Pipes):
         assert self._process.stdout and self._process.stdin
         super().__init__(self._process.stdout, self._process.stdin)
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE)
         with suppress(OSError), self._process:
@@ -54,9 +58,20 @@ class Child(Pipes):
         shutil.rmtree(self._scratch, ignore_errors=True)
 
 
+def _end_with(parent: int, scratch: str) -> None:
+    """A closed pipe goes unnoticed for as long as a hook computes, which may be hours."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_GRACE)
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
+
+
 if __name__ == "__main__":
     link = Pipes(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # what a plugin prints must stay out of the link
+    threading.Thread(target=_end_with, args=(int(sys.argv[2]), sys.argv[1]), daemon=True).start()
 
     from agora.workers.worker import serve
 

@@ -10,7 +10,7 @@ from agora.core.messages import Request
 from agora.engine.eager import together
 from agora.errors import ProviderError
 from agora.llm.asker import Asker, Draw
-from agora.llm.courier import Courier, Delivery
+from agora.llm.caller import Caller, Response
 from agora.llm.pool import Pool, Source
 from agora.llm.recording import Record, Recording
 from agora.llm.templates import Templates
@@ -20,25 +20,29 @@ from agora.results.folder import Folder
 from agora.results.manifest import Outcome
 from agora.study.scenario import Scenario
 from agora.workers.background import run_to_end
-from agora.workers.briefing import Briefing, ProviderName, Providers
+from agora.workers.briefing import unpack
 from agora.workers.job import Job, perform
 from agora.workers.peer import Link, Peer
-from agora.workers.shipping import Shelf, copy
+from agora.workers.providers import ProviderName, Providers
+from agora.workers.transfer import FileServer, copy
 
 _REPORT_EVERY = 0.5
 
 
-class Worker(Shelf):
+class Worker(FileServer):
     def __init__(self, link: Link, scratch: Path) -> None:
         super().__init__(scratch)
         self.peer = Peer(link, self)
         self._folder = Folder(scratch)
         self._inputs: dict[str, asyncio.Task[None]] = {}
-        self._couriers: dict[ProviderName, Courier] = {}
+        #: The input files of each run that has not been forgotten.
+        self._needs: dict[Job, list[str]] = {}
+        self._callers: dict[ProviderName, Caller] = {}
         self._steps: dict[Job, int] = {}
 
-    async def brief(self, briefing: Briefing) -> None:
-        self._scenarios = briefing.scenarios()
+    async def brief(self, packed: bytes, versions: dict[str, str]) -> None:
+        briefing = unpack(packed, versions)
+        self._scenarios = briefing.scenarios
         self.providers = Providers(self._scenarios)
         # This pool only counts: every reply that is not in a run's recording is asked for.
         self._pool = Pool(briefing.options, self._folder.ledger, use_cache=False)
@@ -52,11 +56,15 @@ class Worker(Shelf):
         self, job: Job, inputs: list[str], recordings: list[str]
     ) -> tuple[Outcome, list[str]]:
         """The outcome, and the names of the files that there are to fetch."""
-        for name in set(inputs) - self._inputs.keys():
-            self._inputs[name] = asyncio.create_task(copy(self.peer, name, self.root / name))
-        await together(copy(self.peer, name, self.root / name) for name in recordings)
-        await asyncio.shield(asyncio.gather(*map(self._inputs.__getitem__, inputs)))
         scenario, path = self._scenarios[job.variant], self._folder.run(job.variant, job.seed)
+        self._needs[job] = inputs
+        for name in self._inputs.keys() - set[str]().union(*self._needs.values()):
+            del self._inputs[name]  # or the scratch folder would grow with every seed
+            (self.root / name).unlink(missing_ok=True)
+        for name in set(inputs) - self._inputs.keys():
+            self._inputs[name] = asyncio.create_task(copy(self.peer, name, self.root / name, path))
+        await together(copy(self.peer, name, self.root / name, path) for name in recordings)
+        await asyncio.shield(asyncio.gather(*map(self._inputs.__getitem__, inputs)))
         asker = _Relay(self, job, self._pool, scenario, Recording(path))
         try:
             async with self._turn:
@@ -68,6 +76,7 @@ class Worker(Shelf):
         return outcome, self.names(made)
 
     async def forget(self, job: Job) -> None:
+        del self._needs[job]
         shutil.rmtree(self._folder.run(job.variant, job.seed))
 
     async def progress(self) -> tuple[dict[Job, int], int]:
@@ -78,8 +87,8 @@ class Worker(Shelf):
 
     async def send(
         self, name: ProviderName, endpoint: str, request: Request, timeouts: int
-    ) -> Delivery:
-        if name not in self._couriers:
+    ) -> Response:
+        if name not in self._callers:
             provider = self.providers.named(name)
             try:
                 provider.ready()
@@ -90,13 +99,13 @@ class Worker(Shelf):
                     f"A worker would ask '{provider.endpoint()}', and this process '{endpoint}'. "
                     "Start the workers with the same environment variables."
                 )
-            self._couriers[name] = Courier(provider, self._pool.options.deadline)
-        return await self._couriers[name].send(request, timeouts)
+            self._callers[name] = Caller(provider, self._pool.options.deadline)
+        return await self._callers[name].send(request, timeouts)
 
     async def close(self) -> None:
         await self.peer.close()
-        for courier in self._couriers.values():
-            await courier.provider.close()
+        for caller in self._callers.values():
+            await caller.provider.close()
 
 
 class _Relay(Asker):

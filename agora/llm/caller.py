@@ -8,22 +8,22 @@ from agora.llm.deadlines import Deadlines
 from agora.protocols import Provider
 
 
-class Delivery(NamedTuple):
+class Response(NamedTuple):
     reply: Reply
     #: Whether the process has no time to spare for more calls.
     overloaded: bool
 
 
-Send = Callable[[Request, int], Awaitable[Delivery]]
+Send = Callable[[Request, int], Awaitable[Response]]
 
 
-class Courier:
+class Caller:
     def __init__(self, provider: Provider, deadline: float | None) -> None:
         self.provider = provider
         self._deadlines = Deadlines(deadline, local=provider.local)
 
-    async def send(self, request: Request, timeouts: int) -> Delivery:
+    async def send(self, request: Request, timeouts: int) -> Response:
         """Raises `TimeoutError`. `timeouts` counts this call's earlier ones."""
         async with self._deadlines.watch(request.max_tokens, timeouts):
             reply = await self.provider.complete(request)
-        return Delivery(reply, self._deadlines.overloaded)
+        return Response(reply, self._deadlines.overloaded)

@@ -14,18 +14,18 @@ from agora.llm.recording import Record
 from agora.results.folder import Folder
 from agora.results.manifest import Outcome
 from agora.results.writer import TABLES
-from agora.workers.briefing import ProviderName, Providers
 from agora.workers.job import Job
 from agora.workers.peer import Link, LostError, Peer
-from agora.workers.shipping import Shelf, copy
+from agora.workers.providers import ProviderName, Providers
+from agora.workers.transfer import FileServer, copy
 
 
-class Hired(Link, Protocol):
-    def dismiss(self) -> None: ...
+class WorkerLink(Link, Protocol):
+    def stop(self) -> None: ...
 
 
-class Hand(Shelf):
-    def __init__(self, link: Hired, folder: Folder, pool: Pool, providers: Providers) -> None:
+class WorkerProxy(FileServer):
+    def __init__(self, link: WorkerLink, folder: Folder, pool: Pool, providers: Providers) -> None:
         super().__init__(folder.path)
         self.peer = Peer(link, self)
         #: The runs and the calls that it has been given, and has not finished.
@@ -52,11 +52,8 @@ class Hand(Shelf):
         tables = [path / f"{name}.parquet" for name in TABLES]
         for table in tables:
             table.unlink(missing_ok=True)
-        # By way of the run's own folder, since another run may bring the same communities.
         wanted = [one for one in (*tables, *inputs) if self.name(one) in made and not one.exists()]
-        await together(copy(self.peer, self.name(one), path / one.name) for one in wanted)
-        for one in wanted:
-            (path / one.name).replace(one)
+        await together(copy(self.peer, self.name(one), one, path) for one in wanted)
         with suppress(LostError):
             await self.peer.call("forget", job)
         return outcome
@@ -74,6 +71,6 @@ class Hand(Shelf):
             for job in steps.keys() & self._jobs.keys():
                 self._jobs[job][1](steps[job])
 
-    async def dismiss(self) -> None:
+    async def stop(self) -> None:
         await self.peer.close()
-        await asyncio.to_thread(self._link.dismiss)
+        await asyncio.to_thread(self._link.stop)

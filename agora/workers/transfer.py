@@ -9,7 +9,7 @@ from agora.workers.peer import Peer
 _CHUNK = 4_000_000
 
 
-class Shelf:
+class FileServer:
     """Offers a folder's files to the other end."""
 
     def __init__(self, root: Path) -> None:
@@ -27,8 +27,13 @@ class Shelf:
             return file.read(_CHUNK)
 
 
-async def copy(peer: Peer, name: str, path: Path) -> None:
-    """Fetch a file from the other end's shelf, whole or not at all."""
-    with replacing(path) as draft, draft.open("wb") as file:
+async def copy(peer: Peer, name: str, path: Path, own: Path) -> None:
+    """Fetch a file that the other end offers, whole or not at all.
+
+    It arrives in the run's `own` folder, since another run may be writing the same communities.
+    """
+    with replacing(arrived := own / path.name) as draft, draft.open("wb") as file:
         while file.write(await peer.call("read", name, file.tell())) == _CHUNK:
             pass
+    path.parent.mkdir(parents=True, exist_ok=True)
+    arrived.replace(path)
