@@ -87,6 +87,7 @@ from .results.files import disk_errors as disk_errors
 from .results.files import replacing as replacing
 from .results.report import style as style
 from .results.report import wording as wording
+from .results.report.blocks import Block as Block
 from .results.report.blocks import Chart as Chart
 from .results.report.blocks import Heading as Heading
 from .results.report.blocks import Paragraph as Paragraph

@@ -41,6 +41,8 @@ class Question(NamedTuple):
     #: Never ask again, where a reminder would change what is studied. A refusal is then a
     #: finding: the hook gets a `RefusalError`, which does not count toward `max_unreadable`.
     once: bool = False
+    #: Whether the parser judges which wording is a refusal, as it must if a reply may echo a text.
+    own_refusals: bool = False
 
 
 class Context(Protocol):
