@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from agora.errors import InputError
 from agora.inputs.files import decoded
-from agora.inputs.sheet import (
+from agora.inputs.sheet import arrow_file, (
     TOP,
     Column,
     Expected,
@@ -166,7 +166,7 @@ def _soundly_quoted(data: bytes, delimiter: str) -> bool:
 def _split_regular(data: bytes, delimiter: str, width: int) -> list[Column]:
     names = [str(at) for at in range(width)]
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
+        arrow_file(data),
         pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),
         pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in data),
         pyarrow.csv.ConvertOptions(

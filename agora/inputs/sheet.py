@@ -106,6 +106,16 @@ def check_size(name: str, rows: int, columns: int) -> None:
         )
 
 
+def arrow_file(data: bytes) -> pa.NativeFile:
+    """For Arrow's threaded readers. A thread that lets go of Python's bytes while the interpreter
+    exits aborts the process, so a file that is quickly done with is copied to Arrow's own memory.
+    """
+    if len(data) > 2**26:
+        return pa.BufferReader(data)
+    pa.FixedSizeBufferWriter(copy := pa.allocate_buffer(len(data))).write(data)
+    return pa.BufferReader(copy)
+
+
 def to_columns(rows: Iterable[Row], width: int, name: str) -> list[Column]:
     """Rows, cut or padded to one width, a batch at a time to spare memory."""
     chunks: list[list[Column]] = [[] for _ in range(width)]
