@@ -38,8 +38,9 @@ def run(
 
     `study` is a built-in name, a YAML file, or a mapping of the same shape. The settings are the
     command line's options: `provider`, `graph` (a networkx graph too), `direction`, `agents`,
-    `scale`, `topic`, `steps`, `seeds`, `only`, `preset`, `set` (a mapping), `cache`, `offline`,
-    `max_cost`, `workers`, `cluster` and so on. `interventions` and `metrics` add plugin objects.
+    `column`, `scale`, `topic`, `steps`, `seeds`, `only`, `preset`, `set` (a mapping), `cache`,
+    `offline`, `max_cost`, `workers`, `cluster` and so on. `interventions` and `metrics` add plugin
+    objects.
     `report=False` leaves the report and its statistics to a later `agora.report`.
     """
     loaded, folder, options = prepare(study, out, settings)

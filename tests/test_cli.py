@@ -4,6 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+import agora
+
 
 def test_the_demo_runs_with_numeric_agents_and_says_so(cli):
     done = cli("run")
@@ -34,3 +38,18 @@ def test_a_study_is_written_out_edited_and_estimated(cli):
 def test_help_imports_nothing_heavy():
     script = "import sys, agora.cli; print({'numpy', 'pydantic', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_survey_export_runs_with_its_own_column_names(cli):
+    Path("ties.csv").write_text("Name,Friend\nAna,Ben\nBen,Cleo\n")
+    Path("form.csv").write_text("Timestamp,Your name,Q7: agree?\n1,Ana,1\n2,Ben,4\n3,Cleo,7\n")
+    options = "--graph", "ties.csv", "--agents", "form.csv", "--scale", "1:7", "--only", "baseline"
+    assert "--column" in cli("estimate", *options, status=1).stderr
+    cli("run", *options, "--column", "Q7: agree?", "--steps", 1, "--seeds", 1, "--out", "run")
+    assert agora.load("run").agents["intrinsic"].tolist() == [-1, 0, 1]
+
+
+def test_a_study_file_named_without_its_ending_is_suggested():
+    Path("week.yaml").write_text("steps: 1")
+    with pytest.raises(agora.StudyError, match=r"Did you mean 'week\.yaml'"):
+        agora.run("week")

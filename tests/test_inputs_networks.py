@@ -307,3 +307,50 @@ def test_a_column_of_row_numbers_is_no_agent(read, header, ids):
 def test_what_is_no_edge_is_not_read_as_one(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+NAMED = {("Ana", "Ben"), ("Ana", "Cleo"), ("Ben", "Cleo"), ("Cleo", "Eli")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Friend 1,Friend 2,Friend 3\nAna,Ben,Cleo,\nBen,,Cleo,\nCleo,Eli,-,N/A\nDev,,,\n",
+        "Time;Your name;1st choice;2nd choice\n1;Ana;Ben;Cleo\n2;Ben;Cleo\n3;Cleo;Eli\n4;Dev\n",
+        'Class 4b\nStudent,Age,Friends\nAna,9,"Ben, Cleo"\nBen,9,Cleo;\nCleo,8, Eli\nDev,9,none\n',
+    ],
+)
+def test_a_nomination_sheet_gives_every_name(read, text):
+    graph = read(text, "sheet.csv")
+    assert list(graph.ids) == ["Ana", "Ben", "Cleo", "Dev", "Eli"]
+    assert arcs_of(graph) == both(NAMED)
+    assert arcs_of(read(text, "sheet.csv", "influences")) == NAMED
+
+
+def test_a_comma_in_people_s_names_parts_no_nominations(read):
+    graph = read('Name,Friends\n"Li, Ann","Roy, Bo; Oz, Cy"\n', "sheet.csv", "influences")
+    assert arcs_of(graph) == {("Li, Ann", "Roy, Bo"), ("Li, Ann", "Oz, Cy")}
+
+
+def test_numbered_edges_are_not_taken_for_nominations(read):
+    with pytest.raises(InputError, match="could number the edges"):
+        read("id,friend1,friend2\n1,2,3\n2,3,4\n", "sheet.csv")
+
+
+@pytest.mark.parametrize(
+    ("header", "arcs"),
+    [
+        *(
+            (header, {("b", "a")})
+            for header in ("Follower,Follows", "follower_id,followee_id", "Name,Follows")
+        ),
+        ("user,following", {("b", "a")}),
+        ("Followed,Follower", {("a", "b")}),
+        ("author,reader", {("a", "b")}),
+        ("source,target", {("a", "b"), ("b", "a")}),
+        ("Name,Friend", {("a", "b"), ("b", "a")}),
+    ],
+)
+def test_a_header_that_says_who_reads_whom_is_obeyed(read, header, arcs):
+    assert arcs_of(read(f"{header}\na,b\n", "e.csv")) == arcs
+    assert arcs_of(read(f"{header}\na,b\n", "e.csv", "both")) == both(arcs)

@@ -32,5 +32,5 @@ def graph(
         return
     notes = found.pop("notes")
     for name, value in found.items():
-        echo(f"{name:<15}{value:,}" if isinstance(value, int) else f"{name:<15}{value:.6f}")
+        echo(f"{name:<15}{value:,}" if isinstance(value, int) else f"{name:<15}{value:z.6f}")
     echo("\n".join(["", *notes]))

@@ -35,6 +35,9 @@ def _study_options(
     agents: Annotated[
         Path | None, _help("FILE", "A table of id, opinion, and any stubbornness and activeness.")
     ] = None,
+    column: Annotated[
+        str | None, _help("NAME", "The column or node attribute that holds the opinion.")
+    ] = None,
     scale: Annotated[
         str | None, _help("LOW:HIGH|minmax", "The opinions that stand for -1 and +1.")
     ] = None,

@@ -18,7 +18,12 @@ from agora.inputs.wording import counted, some
 #: In order of preference.
 ID_NAMES = (
     *("id", "agentid", "nodeid", "userid", "agent", "node", "user"),
-    *("username", "author", "name", "label"),
+    *("username", "author", "name", "label", "yourname", "fullname"),
+    *(
+        who + suffix
+        for who in ("person", "participant", "respondent", "student", "member", "ego")
+        for suffix in ("id", "", "name")
+    ),
 )
 TIME_NAMES = (
     "time",
@@ -53,11 +58,15 @@ def read_agents(path: Path, column: str | None, *, opinions_needed: bool = True)
         sheet.notes.append(f"{sheet.name} has no header, and was read as {some(sheet.header)}.")
     found = {trait: sheet.find(trait) for trait in TRAITS}
     if opinions_needed or sheet.find(column or "opinion") is not None:
-        cure = "Name the column of opinions with --set population.column=NAME."
+        cure = "Name the column of opinions with --column, or in a study with population.column."
         found = {"opinion": sheet.need(column or "opinion", "" if column else cure), **found}
     named = sheet.find(*ID_NAMES)
     if named is None:  # pandas and R write their index under an empty name
-        named = sheet.need("id", "Add one with each agent's id.") if sheet.header[0] else 0
+        named = (
+            sheet.need("id", "Give that name to the column of agents' ids.")
+            if sheet.header[0]
+            else 0
+        )
     ids, (agents,) = number([sheet.columns[named]], sheet.name)
     values = {
         quantity: to_numbers(sheet.columns[at], f"column '{sheet.header[at]}' of {sheet.name}")

@@ -12,6 +12,8 @@ from agora.errors import InputError
 from agora.inputs.agents import ID_NAMES
 from agora.inputs.ids import spelling
 from agora.inputs.listing import Listing
+from agora.inputs.networks import Direction
+from agora.inputs.nominations import columns_of, read_nominations
 from agora.inputs.sheet import TOP, Column, Expected, Sheet, key, skipped
 from agora.inputs.tables import read_sheet
 from agora.inputs.values import NUMBER, all_match
@@ -31,8 +33,11 @@ _ENDS = [
     ("follower", "followee"),
     ("follower", "followed"),
     ("follower", "following"),
+    ("follower", "follows"),
     ("ego", "alter"),
     ("user", "friend"),
+    ("name", "friend"),
+    ("person", "friend"),
 ]
 _ROW_NUMBER = "|id|index|unnamed0|(edge|row|tie|link)(id|number|no)?"
 _ROLE = "source|target|author|follow|tweet|send|receiv|recipient|screenname|username|parent|child"
@@ -49,8 +54,19 @@ def _ends(cells: list[str]) -> tuple[int, int] | None:
     return None
 
 
+def _direction(source: str, target: str) -> Direction | None:
+    """Only a header in the words of following or of reading says who reads whom."""
+    if re.match("follow(s|ing|ed|ee)", target):
+        return "follows"
+    return "influences" if source.startswith("author") and target.startswith("reader") else None
+
+
+def _is_header(cells: list[str]) -> int:
+    return 2 * bool(_ends(cells) or columns_of(cells))
+
+
 def read_edges(path: Path, nodes: Path | None) -> Listing:
-    sheet = read_sheet(path, Expected(lambda cells: 2 * bool(_ends(cells)), listing=True))
+    sheet = read_sheet(path, Expected(_is_header, listing=True))
     if len(sheet.columns) < 2:
         raise InputError(
             f"{sheet.name} is not an edge list: its rows have one cell, as in "
@@ -59,6 +75,17 @@ def read_edges(path: Path, nodes: Path | None) -> Listing:
     if sheet.header is None:
         sheet = _headless(sheet)
     header = [key(title) for title in sheet.header or []]
+    if not _ends(header) and (found := columns_of(header)):
+        listing = read_nominations(sheet, *found)
+        listing.direction = _direction("", header[found[1][0]])
+    else:
+        listing = _edges(sheet, header)
+    if nodes:
+        _add_nodes(listing, nodes)
+    return listing
+
+
+def _edges(sheet: Sheet, header: list[str]) -> Listing:
     source, target = _ends(header) or _unnamed_ends(sheet, header)
     if not _ends(header) and ("opinion" in header or header[:2] == ["id", "label"]):
         raise InputError(
@@ -79,8 +106,8 @@ def read_edges(path: Path, nodes: Path | None) -> Listing:
         listing.notes.append(
             f"Edges run between the columns {some(sheet.header[source : target + 1])}."
         )
-    if nodes:
-        _add_nodes(listing, nodes)
+    elif sheet.header:
+        listing.direction = _direction(header[source], header[target])
     return listing
 
 

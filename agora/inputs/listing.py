@@ -40,6 +40,8 @@ class Listing:
     #: The names of edge attributes, none of which the simulation uses.
     unused: Iterable[str] = ()
     notes: list[str] = field(default_factory=list)
+    #: What an edge means, where the file's header says so.
+    direction: Direction | None = None
 
 
 def texts(values: Iterable[Any]) -> Column:
@@ -65,6 +67,9 @@ def assemble(listing: Listing, direction: Direction | None) -> Graph:
     pa.default_memory_pool().release_unused()
     if not len(ids):
         raise InputError(f"{listing.name} has no nodes.")
+    if direction is None and listing.direction:
+        direction = listing.direction
+        listing.notes.insert(0, "Its header gives that direction (see --direction).")
     two_way, reading = _reading(listing.directed, direction)
     if direction == "follows":
         sources, targets = targets, sources

@@ -98,7 +98,7 @@ class Starts:
             if not graph.synthetic:
                 raise InputError(
                     f"There are no opinions for {wanted}. Give a table with --agents, or name a "
-                    "node attribute with --set population.column=NAME."
+                    "node attribute with --column."
                 )
             notes.append(f"There is no agents table, so {wanted} is unused.")
         return Known(graph, values, tuple(notes))

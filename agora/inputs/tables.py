@@ -88,4 +88,7 @@ def _tidy(sheet: Sheet) -> Sheet:
             drop = pc.or_(drop, reduce(pc.and_, again))
         if pc.any(drop).as_py():
             columns = [column.filter(pc.invert(drop)) for column in columns]
+        # A table copied from a chat ends in the fence of its code block.
+        if len(columns) == 1 and len(columns[0]) and columns[0][-1].as_py().strip() == "```":
+            columns = [columns[0][:-1]]
     return Sheet(sheet.name, titles if sheet.header else None, columns, sheet.notes)

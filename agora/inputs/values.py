@@ -49,7 +49,8 @@ def to_numbers(text: Column, origin: str) -> Floats:
     if len(wrong):
         raise InputError(
             f"There is no plain number in {counted(len(wrong), 'cell')} of {origin}: "
-            f"{some(pc.unique(wrong))}. Write numbers such as -0.25, without units or words."
+            f"{some(pc.unique(wrong))}. Write numbers such as -0.25, "
+            "without units, words or marks between thousands."
         )
     if (values := plain_numbers(text)) is None:
         raise InputError(f"A number in {origin} is too large. Correct it.")

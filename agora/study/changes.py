@@ -20,6 +20,7 @@ class Changes(Settings):
     graph: Any = None
     direction: str | None = None
     agents: Path | None = None
+    column: str | None = None
     scale: str | None = None
     topic: str | None = None
     steps: int | None = None
@@ -39,6 +40,7 @@ class Changes(Settings):
             "network": self._network(),
             "network.direction": self.direction if self._from_file() else None,
             "population.file": self.agents,
+            "population.column": self.column,
             "population.scale": self.scale,
             "topic": self.topic,
             "steps": self.steps,

@@ -16,6 +16,7 @@ _OPTIONS = {
     "graph": "network",
     "direction": "network.direction",
     "agents": "population.file",
+    "column": "population.column",
     "scale": "population.scale",
 }
 

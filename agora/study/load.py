@@ -32,7 +32,9 @@ def builtin_studies() -> dict[str, Path]:
 
 def builtin_study(name: str) -> Path:
     if name not in (builtin := builtin_studies()):
-        raise StudyError(f"There is no study or file named '{name}'. {suggest(name, builtin)}")
+        files = [path.name for path in sorted(Path().glob("*.y*ml"))]
+        hint = suggest(name, [*builtin, *files])
+        raise StudyError(f"There is no study or file named '{name}'. {hint}")
     return builtin[name]
 
 
