@@ -13,12 +13,13 @@ import pyarrow.csv
 
 from agora.errors import InputError
 from agora.inputs.files import decoded
-from agora.inputs.sheet import arrow_file, (
+from agora.inputs.sheet import (
     TOP,
     Column,
     Expected,
     Row,
     Sheet,
+    arrow_file,
     check_size,
     filled,
     first_row,
