@@ -6,8 +6,11 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 LOOPBACK = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
+#: Lets another process import the tests' plugins.
+IMPORTS = {"PYTHONPATH": str(Path(__file__).parent)}
 
 
 class Cluster(contextlib.ExitStack):
@@ -22,6 +25,7 @@ class Cluster(contextlib.ExitStack):
             cwd=home,
             env=os.environ
             | {"AGORA_CACHE": str(home / "cache"), "TMPDIR": str(home)}
+            | IMPORTS
             | environment,
             stderr=self.enter_context((home / "log").open("w")),
         )
@@ -43,3 +47,6 @@ class Cluster(contextlib.ExitStack):
     def add_worker(self, **environment):
         name, options = f"worker{len(self.workers)}", ("--nthreads=1", "--no-nanny")
         self.workers.append(self._start(name, "worker", self.address, *options, **environment))
+
+    def worker_logs(self):
+        return self.folder.glob("worker*/log")

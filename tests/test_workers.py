@@ -1,8 +1,8 @@
 """Workers and clusters change how soon a result comes, and nothing else."""
 
-import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -11,9 +11,10 @@ import time
 import fixture_model
 import psutil
 import pytest
-from clusters import Cluster
+from clusters import IMPORTS, Cluster
 from loopback import Server, error
 from scripted import Scripted, run
+from travelling import Plain, Stuck
 
 import agora
 
@@ -41,6 +42,24 @@ def after(calls, act):
         return fixture_model.reply(prompt)
 
     return model
+
+
+def script(code, **environment):
+    start = "import agora; from travelling import *; "
+    return subprocess.Popen(
+        [sys.executable, "-c", start + code],
+        env=os.environ | IMPORTS | environment,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Process(agora.Metric):
@@ -120,6 +139,40 @@ def test_bad_choices_of_workers_are_named():
         run("demo", workers=2, cluster="tcp://127.0.0.1:1")
 
 
+def test_scoring_says_that_it_uses_no_workers(caplog):
+    agora.score(["good"], scorer="vader", workers=2, quiet=True)
+    assert "runs in this process" in caplog.text
+
+
+@pytest.mark.slow
+def test_a_worker_with_other_code_for_a_plugin_is_refused(tmp_path, monkeypatch):
+    code = "import agora\nclass Edited(agora.Metric):\n def measure(*_): return {'x': %d}"
+    (module := tmp_path / "edited_plugin.py").write_text(code % 1)
+    monkeypatch.syspath_prepend(tmp_path)
+    from edited_plugin import Edited
+
+    module.write_text(code % 22)
+    with pytest.raises(agora.PluginError, match="other code for the plugin"):
+        run("demo", out="run", metrics=[Edited()], workers=2, seeds=1, only=["baseline"])
+
+
+@pytest.mark.slow
+def test_a_killed_study_leaves_no_worker_and_no_scratch_folder(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    stuck = "metrics=[Stuck(note='note', seconds=600)], seeds=1, only=['baseline']"
+    with script(f"agora.run({stuck}, workers=2)", TMPDIR=str(scratch)) as process:
+        until(lambda: (note := tmp_path / "note").exists() and note.read_text())
+        [worker] = psutil.Process(process.pid).children()  # one run needs no second
+        assert list(scratch.glob("agora-*"))
+        process.kill()
+        try:
+            process.communicate(timeout=60)  # the worker holds its stderr open
+        except subprocess.TimeoutExpired:
+            worker.kill()
+            raise
+    assert not list(scratch.glob("agora-*"))
+
+
 @pytest.mark.slow
 def test_the_cap_and_the_limits_hold_for_all_workers_together(serve):
     arrivals = []
@@ -138,49 +191,78 @@ def test_the_cap_and_the_limits_hold_for_all_workers_together(serve):
 @pytest.mark.slow
 def test_lost_workers_and_failed_calls_change_no_byte(serve):
     serve(Server())
-    alone = run("demo", provider="deepseek", out="alone", cache="a", workers=1, **SMALL)
-    model = after(150, lambda: [one.kill() for one in children()])
+    study = {"provider": Plain(), "steps": 20, "seeds": 2}
+    alone = run("demo", out="alone", cache="a", workers=1, **study)
+    model = after(100, lambda: [one.kill() for one in children()])
     flaky = iter(range(10**9))
     serve(Server(lambda prompt: model(prompt) if next(flaky) % 20 else error(500, "No.")))
-    spread = run("demo", provider="deepseek", out="spread", cache="b", workers=2, **SMALL)
+    spread = run("demo", out="spread", cache="b", workers=2, **study)
     assert tables(spread.path) == tables(alone.path)
     agora.replay("spread", quiet=True)
 
 
 @pytest.mark.slow
-def test_an_interrupt_keeps_the_replies_that_workers_were_fetching(serve, cli, tmp_path):
-    server = serve(Server(after(100, lambda: os.killpg(process.pid, signal.SIGINT)), 0.2))
-    arguments = "run", "--provider=deepseek", "--steps=30", "--seeds=2", "--out=run", "--workers=2"
-    process = subprocess.Popen(
-        [sys.executable, "-m", "agora", *arguments],
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    )
+def test_an_interrupted_study_goes_on_and_grows_on_workers_and_pays_nothing_twice(serve):
+    server = serve(Server(after(60, lambda: os.killpg(process.pid, signal.SIGINT)), 0.1))
+    study = "provider=Plain(), steps=15, seeds=2, concurrency=4"
+    process = script(f"agora.run({study}, out='run', workers=2, report=False)")
     said = process.communicate()[1]
-    assert (process.returncode, "Traceback" in said) == (130, False), said
-    server.latency = 0
-    cli(*arguments[:-1], "--cache=empty")
-    assert json.loads((tmp_path / "run/manifest.json").read_text())["calls"] == server.calls
+    assert (said.count("Traceback"), said.split()[-1]) == (1, "KeyboardInterrupt"), said
+    server.latency, more = 0, {"provider": Plain(), "steps": 20, "seeds": 3}
+    grown = run("demo", out="run", cache="empty", workers=2, **more)
+    assert grown.manifest.calls == server.calls
+    alone = run("demo", out="alone", cache="other", workers=1, **more)
+    assert tables(grown.path) == tables(alone.path)
+    assert grown.manifest.calls == alone.manifest.calls
 
 
 @pytest.mark.slow
-def test_a_dask_cluster_that_loses_a_worker_gives_the_bytes_of_a_local_run(serve, cli, tmp_path):
-    arguments = "run", "--provider=deepseek", "--steps=30", "--seeds=2"
-    server = serve(Server())
-    cli(*arguments, "--out=local", "--cache=a", "--workers=1")
+def test_a_dask_cluster_that_loses_a_worker_gives_the_bytes_of_a_local_run(
+    serve, tmp_path, caplog, monkeypatch
+):
+    study, server = {"provider": Plain(), "steps": 20, "seeds": 2}, serve(Server())
+    local = run("demo", out="local", cache="a", workers=1, **study)
     calls, server.latency = server.calls, 0.02
     with Cluster(tmp_path / "cluster") as cluster:
         cluster.add_worker()
         cluster.add_worker()
+        there = {"cluster": cluster.address}
+        until(lambda: all("Registered to" in log.read_text() for log in cluster.worker_logs()))
         server.model = after(calls // 2, cluster.workers[0].kill)
-        done = cli(*arguments, "--out=spread", "--cache=b", "--cluster", cluster.address)
-        assert "A worker was lost" in done.stderr
-        assert tables(tmp_path / "spread") == tables(tmp_path / "local")
-        assert agora.load("spread").manifest.calls == calls
-        assert "Verified" in cli("replay", "spread", "--cluster", cluster.address).stdout
+        spread = run("demo", out="spread", cache="b", **study, **there)
+        assert caplog.text.count("A worker was lost") == 1
+        assert tables(spread.path) == tables(local.path)
+        assert spread.manifest.calls == calls
+        agora.replay("spread", quiet=True, **there)
+
+        # A worker that says nothing for long is still at work.
+        with monkeypatch.context() as patch:
+            patch.setattr("agora.workers.cluster._SILENCE", 4)
+            patch.setattr("agora.workers.cluster._HEARTBEAT_EVERY", 0)
+            stuck = Stuck(note=str(tmp_path / "note"), seconds=5)
+            run("demo", out="stuck", metrics=[stuck], seeds=1, only=["baseline"], **there)
+        assert caplog.text.count("A worker was lost") == 1
 
         # Its replies would be cached as those of the service that this process names.
-        serve(Server())
-        done = cli(*arguments, "--out=elsewhere", "--cluster", cluster.address, status=1)
-        assert f"A worker would ask '{server.url}" in done.stderr
+        with monkeypatch.context() as patch:
+            patch.setenv("DEEPSEEK_API_BASE", f"{server.url}/other")
+            with pytest.raises(agora.ProviderError, match=f"A worker would ask '{server.url}'"):
+                run("demo", out="elsewhere", **study, **there)
+
+        monkeypatch.setattr("agora.workers.cluster._CONNECT_WAIT", 3)
+        server.model = after(calls // 2, cluster.scheduler.kill)
+        with pytest.raises(agora.StudyError, match="has gone"):
+            run("demo", out="orphaned", cache="c", **study, **there)
+    assert tables(run("demo", out="orphaned", cache="c", **study).path) == tables(local.path)
+
+
+@pytest.mark.slow
+def test_an_address_with_no_scheduler_leaves_a_finished_folder_as_it_is(monkeypatch):
+    monkeypatch.setattr("agora.workers.cluster._CONNECT_WAIT", 0.2)
+    before = tables(run("demo", out="run", steps=5, seeds=1).path)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        with pytest.raises(agora.StudyError, match="No Dask scheduler answers"):
+            run("demo", out="run", steps=10, seeds=1, cluster=address)
+    assert tables(agora.load("run").path) == before
