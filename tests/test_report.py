@@ -23,6 +23,7 @@ from agora.results.report.layout import layout
 from agora.results.report.response import response_figure
 from agora.results.stats import Difference, Estimate
 from agora_plugins.classical.channels import Rounds
+from agora_plugins.manipulation.metrics import Polarization
 
 HOSTILE = '=<script>alert("x")</script> $\\frac{$ [/red] \x1b[2J 意见'
 ATTACK = {"interventions": {"manipulators": {"budget": 3}}}
@@ -137,6 +138,7 @@ def test_the_page_stands_alone_and_says_what_it_is(defended):
     assert sorted(page.figures) == sorted(p.read_bytes() for p in defended.path.glob("figures/*"))
     assert page.text.index("Numeric agents stand in") < page.text.index("Versions")
     assert "manipulator" in page.drawn
+    assert "30 (5 conditions × 6 seeds)" in page.text and Polarization.__doc__ in page.text
 
 
 def test_a_report_is_the_same_bytes_whatever_the_users_settings(defended):
@@ -261,6 +263,17 @@ class Extra(agora.Section):
 class Faulty(agora.Section):
     def blocks(self, results):
         raise KeyError("poa")
+
+
+class Alone(Extra):
+    alone = True
+
+
+def test_a_section_that_stands_alone_has_nothing_about_networks_beside_it():
+    agora.register(Alone)
+    page = Page(run(analysis={"sections": ["alone"]}, steps=0, seeds=1).path)
+    assert "Extra" in page.text and "Versions" in page.text and not page.scripts
+    assert not any(text in page.text for text in ("One seed", "Channel", "Means", "The network"))
 
 
 def test_sections_from_plugins_and_a_large_network_without_steps():

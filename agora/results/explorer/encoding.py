@@ -11,7 +11,7 @@ from agora.core.arrays import Array, Ints
 
 
 def encoded(data: bytes) -> str:
-    return b64encode(zlib.compress(data, 4)).decode()  # level 6 saves 5% in twice the time
+    return b64encode(zlib.compress(data, 4)).decode()  # users wait for this, so a quick level
 
 
 def packed(value: Any) -> str:

@@ -20,7 +20,7 @@ MAX_TEXT = 4000
 BINS = 25
 #: How many agents of a summarised network are followed, for each reason.
 _WITH_ROLES, _MOST_MOVED, _MOST_FOLLOWED, _AT_RANDOM = 200, 100, 100, 500
-#: The pairs of a post and a reader that a browser goes through in about half a second.
+#: The most pairs of a post and a reader that the page is asked to go through.
 _MAX_READINGS = 3_000_000
 #: The channels whose readers are known from the ties, and whether everyone posts in each step.
 _ALL_POST = {"broadcast": False, "rounds": True, "nearest": True}
@@ -47,7 +47,7 @@ class Extract:
     def within(self, room: int) -> str | None:
         """The run in at most `room` characters: whole, or else with its smaller moves left out."""
         rows, size = self._lines, self._updates.nbytes
-        # Text shrinks less than twenty times, so more than that is not worth a try.
+        # Text seldom shrinks twenty times, so more than that is not worth a try.
         share = min(1, MAX_ROWS / max(rows, 1), 20 * room / max(size + self._posts.nbytes, 1))
         frames = MAX_FRAMES
         for attempt in range(12):
@@ -93,8 +93,8 @@ class Extract:
 
     def _data(self, share: float, most_frames: int) -> dict[str, Any]:
         read_out = self._run.outcome.read_out
-        frames = np.linspace(0, len(self._steps) - 1, min(len(self._steps), most_frames))
-        frames = np.union1d(frames.round().astype(int), np.flatnonzero(self._steps == read_out))
+        evenly = np.linspace(0, len(self._steps) - 1, min(len(self._steps), most_frames))
+        frames = np.union1d(evenly.round().astype(int), np.flatnonzero(self._steps == read_out))
         steps, opinions = self._steps[frames], self._opinions[frames]
         posts, updates = (self._posts, self._updates) if share >= 1 else self._largest_moves(share)
 

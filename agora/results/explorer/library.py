@@ -1,4 +1,4 @@
-"""BokehJS, read from the installed package. Importing Bokeh itself would take a second."""
+"""BokehJS, read from the installed package. Importing Bokeh itself would be slow."""
 
 from functools import cache
 from importlib.util import find_spec

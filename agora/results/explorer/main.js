@@ -202,7 +202,8 @@ class Explorer {
       view.highlight(this.id);
       const at = run.steps[frame];
       const when = `${step > run.steps.at(-1) ? "ended" : "last stored"} at step ${whole(at)}`;
-      const remarks = [at < step && when, run.drawn && view.thinned].filter(Boolean);
+      const readOut = at === run.readOut && at < this.steps.at(-1) && "its read-out";
+      const remarks = [at < step && when, readOut, run.drawn && view.thinned].filter(Boolean);
       part(`remark-${n}`).textContent = remarks.join("; ");
       const value = (y) => (Number.isNaN(y) ? "–" : `${y}`.replace("-", "−"));
       part(`metric-${n}`).textContent = reading(this.metricCurves[n], step, value);
@@ -259,7 +260,7 @@ function omissions(run, label) {
 }
 
 function fail(error) {
-  part("status").textContent = `The explorer stopped: ${error}. It needs a browser of 2023 or later.`;
+  part("status").textContent = `The explorer stopped: ${error}. It needs a browser of 2024 or later.`;
   throw error;
 }
 

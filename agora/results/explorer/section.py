@@ -38,7 +38,8 @@ class Contents:
         too_many = len(self.runs) + len(new) > self._megabytes * RUNS_A_MEGABYTE
         if new and self.runs and (too_many or self._rows > self._megabytes * ROWS_A_MEGABYTE):
             return False
-        parts, runs, networks = [], {}, dict(self._networks)
+        parts: list[str] = []
+        runs, networks = {}, dict(self._networks)
         for run in new:
             one, network = extract.Extract(run), None
             self._rows += one.rows

@@ -92,7 +92,8 @@ def short_labels(variants: Sequence[StoredVariant]) -> list[str]:
         seen.setdefault(axis, set()).add(at)
     named = len({one.condition for one in variants}) > 1
     varying = (
-        {axis: at for axis, at in one.axes.items() if len(seen[axis]) > 1} for one in variants
+        {axis: at for axis, at in one.axes.items() if len(seen[axis]) > 1 or len(variants) == 1}
+        for one in variants
     )
     return [
         label(one.model_copy(update={"axes": axes}), named=named)
