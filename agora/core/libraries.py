@@ -33,5 +33,6 @@ def import_networkit() -> Any:
     finally:
         for one in deferred.values():
             one.withdraw()
-    networkit.setNumberOfThreads(1)
+    if networkit.getMaxNumberOfThreads() > 1:
+        networkit.setNumberOfThreads(1)
     return networkit

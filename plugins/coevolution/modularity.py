@@ -1,6 +1,5 @@
 """Echo chambers as Louvain communities, against what the degrees alone would give (section 3.5)."""
 
-from copy import copy
 from itertools import islice
 from math import fsum, nan, sqrt
 from typing import Any, ClassVar, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from agora import Ints, Metric, Random, Ties, View
+from agora import Ints, Metric, Random, Ties, View, import_networkit
 
 from .change import Change
 from .projection import of_projection
@@ -21,10 +20,10 @@ class Communities(NamedTuple):
 
 
 def _louvain(graph: Any) -> tuple[Any, float]:
-    from networkit.community import PLM, Modularity
+    from networkit import community
 
-    partition = PLM(graph, par="none").run().getPartition()
-    return partition, Modularity().getQuality(partition, graph)
+    partition = community.PLM(graph, par="none").run().getPartition()
+    return partition, community.Modularity().getQuality(partition, graph)
 
 
 @of_projection
@@ -41,11 +40,11 @@ def null_modularity(ties: Ties, samples: int, switches: int, seed: int) -> tuple
     """The mean and the standard deviation of modularity over graphs with the same degrees."""
     if not len(ties):
         return nan, nan
-    empty, found = Ties(ties.size, [], []).networkit(directed=False), []
+    networkit, found = import_networkit(), []
     # Seeded by the graph too, or a run's steps would all share one sampling error.
     rng = Random(seed, len(ties), int(ties.codes.sum()))
     for ends in islice(switched(ties, switches, rng), samples):
-        graph = copy(empty).addEdges(tuple(ends.astype(np.uint64, order="C")))
+        graph = networkit.Graph(ties.size).addEdges(tuple(ends.astype(np.uint64, order="C")))
         found.append(_louvain(graph)[1])
     mean = fsum(found) / samples
     spread = sqrt(fsum((value - mean) ** 2 for value in found) / (samples - 1))

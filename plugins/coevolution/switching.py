@@ -6,6 +6,7 @@ a run would not replay on another kind of machine.
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from agora import Ints, Random, Ties
 
 _DENSE_UP_TO = 2000
+_DRAWS_AT_ONCE = 8000
 
 
 def switched(ties: Ties, switches: int, rng: Random) -> Iterator[Ints]:
@@ -20,15 +22,22 @@ def switched(ties: Ties, switches: int, rng: Random) -> Iterator[Ints]:
     once = ties.authors < ties.readers
     # An edge's ends lie side by side, so the other end of `ends[i]` is `ends[i ^ 1]`.
     ends: list[int] = np.column_stack((ties.authors[once], ties.readers[once])).ravel().tolist()
-    keys, barred = np.arange(len(ends)), _barred(ties.size, ends)
+    draws, barred = _draws(len(ends), rng), _barred(ties.size, ends)
     while True:
-        for _ in range(switches):
-            drawn = rng.integers(keys, len(ends)).reshape(2, -1)
-            keys += len(ends)
-            _switch(ends, barred, zip(*drawn.tolist(), *(drawn ^ 1).tolist(), strict=True))
-        yield np.array(ends).reshape(-1, 2).T
+        for drawn in islice(draws, switches):
+            _switch(ends, barred, zip(*drawn.tolist(), strict=True))
+        yield np.fromiter(ends, np.int64, len(ends)).reshape(-1, 2).T
         if ties.size > _DENSE_UP_TO:  # forget the edges that are gone
             barred = _barred(ties.size, ends)
+
+
+def _draws(ends: int, rng: Random) -> Iterator[Ints]:
+    """For a try an edge, four rows: two random ends, and the other ends of their edges."""
+    keys = np.arange(ends * (_DRAWS_AT_ONCE // ends + 1))
+    while True:
+        drawn = rng.integers(keys, ends).reshape(-1, 2, ends // 2)
+        yield from np.concatenate((drawn, drawn ^ 1), axis=1)
+        keys += len(keys)
 
 
 def _switch(ends: list[int], barred: list[Any], tries: Iterator[tuple[int, ...]]) -> None:
