@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas
 
-from agora import Bools, Floats, Ints, PluginError, write_table
+from agora import Floats, Ints, PluginError, write_table
 
 from ...stance.embeddings import Embedder
-from ...stance.tables import Frame, Source
+from ...tables import Frame, Source
 from ..pairs import SIDES
 from ..shifts import paired, variance
 from ..vader import MEASURES, polarity
@@ -66,13 +66,16 @@ def evaluate(
     except PluginError as error:
         notes.append(f"Meaning was not compared. {error}")
     found = Evaluation(
-        pandas.DataFrame(_rate(kind, table["status"][rows], human) for kind, rows in kinds.items()),
+        pandas.DataFrame(
+            _rate(kind, table["status"][rows], human.sum()) for kind, rows in kinds.items()
+        ),
         pandas.concat(
             [_residuals(kind, table[rows], origin[rows]) for kind, rows in kinds.items()],
             ignore_index=True,
         ),
         pandas.DataFrame(
-            {"measure": name, **_change(*values, origin[~human])} for name, values in near.items()
+            {"measure": name, **_change(before, after, origin[~human])}
+            for name, (before, after) in near.items()
         ),
         restored,
         notes,
@@ -82,13 +85,13 @@ def evaluate(
     return found
 
 
-def _rate(kind: str, statuses: Frame, human: Bools) -> dict[str, Any]:
+def _rate(kind: str, statuses: Frame, originals: int) -> dict[str, Any]:
     """The modification rate. Its Wilson interval counts each original once, however many
     rephrasings it has.
     """
     from statsmodels.stats.proportion import proportion_confint
 
-    changed, originals = statuses == CHANGED, human.sum()
+    changed = statuses == CHANGED
     low, high = proportion_confint(changed.mean() * originals, originals, method="wilson")
     return {
         "texts": kind,
@@ -111,7 +114,7 @@ def _residuals(kind: str, table: Frame, origin: Ints) -> Frame:
     truth, before, after = (polarity(table[side]).T for side in ("original", "text", "restored"))
     rows = []
     for measure, true, *sides in zip(MEASURES, truth, before, after, strict=True):
-        p_error = paired(*((true - side) ** 2 for side in sides), origin).p
+        p_error = paired((true - sides[0]) ** 2, (true - sides[1]) ** 2, origin).p
         for stage, scores in zip(("before", "after"), sides, strict=True):
             test = paired(true, scores, origin)
             rows.append(

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from agora import InputError
 
-from ...stance.tables import Source
+from ...tables import Source
 from ..pairs import Pairs, read_pairs
 from .asking import tidy
 

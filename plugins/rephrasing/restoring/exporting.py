@@ -6,7 +6,7 @@ from random import Random
 import orjson
 import pandas
 
-from ...stance.tables import Frame, Source
+from ...tables import Frame, Source
 from ..folders import writing
 from ..pairs import SIDES
 from .asking import chat

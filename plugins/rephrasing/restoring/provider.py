@@ -100,7 +100,7 @@ class DeRephraser(HuggingFace):
     def endpoint(self) -> str:
         return self._hosted.endpoint() if self._hosted else "in process"
 
-    def price(self) -> Price | None:
+    def price(self) -> Price | None:  # type: ignore[override]
         return self._hosted.price() if self._hosted else super().price()
 
     def ready(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from agora import Provider, Results, write_table
 
 from ...providers import weights
-from ...stance.tables import Frame, Source
+from ...tables import Frame, Source
 from ...training.settings import checked
 from ..generation import REPHRASED
 from ..generation_study import generate

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...providers import weights
-from ...stance.tables import Source
+from ...tables import Source
 from ...training.extras import require
 from ...training.folder import claimed, publish
 from ...training.settings import checked

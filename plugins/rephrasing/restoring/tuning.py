@@ -17,7 +17,7 @@ from ...providers.generation import load
 from ...providers.weights import Weights
 from ...training.descent import Descent
 from ...training.folder import CHECKPOINT, publish
-from ...training.hardware import device, mixed_precision
+from ...training.hardware import device, fast_type, mixed_precision
 from . import lora
 from .examples import Example
 from .layout import Layout, Row
@@ -47,6 +47,8 @@ def tune(
         )
     humans = sum(one.is_human for batch in batches for one in batch)
     model = lora.attach(model, recipe.rank, recipe.seed)
+    if fast_type() == torch.bfloat16:
+        _round_frozen_layers(model)
     loss = Loss(model, layout, sum(map(len, batches)) / humans - 1)
     steps = [[rows[one] for one in batch] for batch in batches]
     try:
@@ -56,6 +58,13 @@ def tune(
     except torch.OutOfMemoryError:
         raise InputError(f"Memory ran out. Choose a smaller --model than {base.name}.") from None
     publish(folder, lambda draft: lora.save(model, recipe.model, draft), ADAPTER)
+
+
+def _round_frozen_layers(model: Any) -> None:
+    """Once, as mixed precision would in every step."""
+    for name, layer in model.named_modules():
+        if name.endswith(".base_layer"):
+            layer.bfloat16()
 
 
 class Loss:
