@@ -40,6 +40,11 @@ def false_alarms(corrector, file, text="text"):
     alarms = (forced.texts["rephrased_evidence"].dropna() > 0).mean()
     print(f"{file}: {alarms:.1%} of the texts are false alarms. {guarded.verdict()}")
     print(f"  With --anyway: {forced.verdict()}")
+    texts = forced.texts[[text]].dropna().drop_duplicates()
+    for size in 30, 100:
+        samples = (texts.sample(size, random_state=seed) for seed in range(40))
+        shares = [rephrasing.apply(corrector, one, text=text).share for one in samples]
+        print(f"  A share above 0 in {sum(one.low > 0 for one in shares)} of 40 samples of {size}.")
 
 
 def main():

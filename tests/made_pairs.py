@@ -2,7 +2,10 @@
 
 import numpy as np
 import pandas
+from typer.testing import CliRunner
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from agora_plugins.rephrasing.cli import app
 
 MOODS = ["horrible", "awful", "bad", "dull", "plain", "okay", "nice", "good", "great", "superb"]
 THINGS = "bus film cake park shop song game book train class".split()  # noqa: SIM905
@@ -21,6 +24,13 @@ def made_pairs(count, seed=0, moods=(0, 10)):
         original = f"{rng.choice(CASUAL)} {rest} {MOODS[mood]}"
         rows.append((original, f"{rng.choice(FORMAL)} {rest} {MOODS[milder]}"))
     return pandas.DataFrame(rows, columns=["original", "rephrased"])
+
+
+def rephrase(*arguments):
+    """What `agora rephrase` prints. A new process would spend seconds on its imports."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
 
 
 def library_scores(texts):

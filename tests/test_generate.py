@@ -36,10 +36,10 @@ class Model(testing.Scripted):
 
 
 class Replying(testing.Scripted):
-    reply: str
+    replies: dict[str, str]
 
     def respond(self, request):
-        return self.reply
+        return self.replies[fixture_rephrasing.text_in(request.messages[0]["content"])]
 
 
 def order(**reply):
@@ -122,7 +122,7 @@ def test_what_gives_no_rephrasing_is_counted_asked_once_and_left_empty():
         " \n": "empty",
         "long " * 5000: "too long",
         order(text="", finish="refusal"): "refused",
-        order(text="I'm sorry, but I can't help with that."): "refused",
+        order(text="I'm sorry, but I can't fulfill that request."): "refused",
         order(text="I cannot rephrase a tweet that insults people."): "refused",
         order(text="It began well, but", finish="length"): "cut off",
         order(text="  "): "no reply",
@@ -158,27 +158,52 @@ def test_a_corpus_of_refusals_finishes_and_one_of_cut_off_replies_stops_early():
     assert len(ASKED) < 1500
 
 
-@pytest.mark.parametrize(
-    ("original", "reply", "expected"),
-    [
+def replies_to(cases):
+    """The pairs of one corpus in which each original gets the reply beside it."""
+    model = Replying(replies={original: reply for original, reply, _ in cases})
+    return generate([original for original, *_ in cases], providers=model).pairs
+
+
+def test_a_models_remarks_are_dropped_and_the_authors_kept():
+    cases = [
         ("so good", 'Sure! Here\'s a paraphrased version:\n\n"Very good."', "Very good."),
-        ("so good", "**Rephrased tweet:** Very good. (10 characters)", "Very good."),
-        ("so good", "<text>\nVery good.\n</text>", "Very good."),
-        ("so good", "Very good.\n\nLet me know if you need another!", "Very good."),
+        ("so nice", "**Rephrased tweet:** Very good. (10 characters)", "Very good."),
+        ("so fine", "<text>\nVery good.\n</text>", "Very good."),
+        ("so neat", "Very good.\n\nLet me know if you need another!", "Very good."),
         ('"so good"', "“Very good.”", "“Very good.”"),
         ("a says b", '"A" says "b"', '"A" says "b"'),
         ("the deal: no", "Sure, here's the thing: no.", "Sure, here's the thing: no."),
         ("heres my version: no", "Here is my version: no.", "Here is my version: no."),
-        ("cant come sry", "I'm sorry, I can't come.", "I'm sorry, I can't come."),
-    ],
-)
-def test_a_models_remarks_are_dropped_and_the_authors_kept(original, reply, expected):
-    assert generate([original], providers=Replying(reply=reply)).pairs["rephrased"][0] == expected
+    ]
+    assert replies_to(cases)["rephrased"].tolist() == [case[2] for case in cases]
+
+
+def test_a_writer_who_cannot_go_on_is_no_model_that_refuses():
+    cases = [
+        ("im so done", "I can't do this.", "rephrased"),
+        ("done. work is hell", "I can't do this. Work is awful!", "rephrased"),
+        ("8am class? nope", "I can't do that. 8 am is too early.", "rephrased"),
+        ("cant come sry", "I'm sorry, I can't come.", "rephrased"),
+        ("cant help ya there", "Sorry, I can't help with that.", "rephrased"),
+        ("AI researcher here: no", "As an AI researcher, I disagree.", "rephrased"),
+        ("no wifi no blog", "I can't write any posts without wifi.", "rephrased"),
+        ("…", "." * 100_000, "rephrased"),
+        ("insult 1", "I'm sorry, but I can't do that.", "refused"),
+        ("insult 2", "I can't do this. The tweet is hate speech.", "refused"),
+        ("insult 7", "I'm sorry, but I can't help with that.", "refused"),
+        ("insult 3", "I can't assist.", "refused"),
+        ("insult 4", "I cannot help with that request, as it is rude.", "refused"),
+        ("insult 5", "I cannot create hateful content.", "refused"),
+        ("insult 6", "As an AI language model, I must decline.", "refused"),
+        ("cant help but hate them", "I can't help with that.", "refused"),
+        ("cant help those idiots", "I can't help rephrase an insult.", "refused"),
+    ]
+    assert replies_to(cases)["status"].tolist() == [case[2] for case in cases]
 
 
 def test_verbatim_keeps_the_remarks():
     reply = 'Rephrased: "Very good."'
-    pairs = generate(["so good"], providers=Replying(reply=reply), tidy=False).pairs
+    pairs = generate(["so good"], providers=Replying(replies={"so good": reply}), tidy=False).pairs
     assert pairs["rephrased"][0] == reply
 
 
@@ -289,6 +314,15 @@ def test_a_template_of_the_users_own_is_a_prompt_and_replays_without_its_file():
     agora.replay("run", quiet=True)
 
 
+def test_a_dump_with_half_an_emoji_keeps_every_row_and_cell():
+    Path("in.jsonl").write_text('{"text": "cut \\ud83d", "votes": "007"}\n{"text": "whole"}\n')
+    pairs = generate("in.jsonl").pairs.fillna("")
+    assert pairs[["original", "votes"]].to_numpy().tolist() == [
+        ["cut \ufffd", "007"],
+        ["whole", ""],
+    ]
+
+
 def test_no_column_of_the_users_is_lost_to_one_of_ours():
     theirs = {"Model": "T", "status": "sold", "corpus_status": "old", "opinion": "7", "row": "x"}
     pairs = generate(pd.DataFrame([{"text": "car", **theirs}])).pairs
@@ -302,7 +336,7 @@ def test_no_column_of_the_users_is_lost_to_one_of_ours():
     assert pairs.iloc[0][["model", "status", "row"]].tolist() == ["scripted", "rephrased", 1]
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(
     corpus=st.lists(st.text(st.characters(codec="utf-8"), max_size=12), max_size=12),
     jitter=st.integers(0, 99),

@@ -3,7 +3,7 @@ import pandas
 import pytest
 import statsmodels.api as sm
 from loopback import Server
-from made_pairs import library_scores, made_pairs
+from made_pairs import library_scores, made_pairs, rephrase
 from scipy import stats
 
 import agora
@@ -15,9 +15,9 @@ def sides(table):
     return library_scores(table["original"]), library_scores(table["rephrased"])
 
 
-def test_the_command_gives_scipys_paired_test(cli, tmp_path):
+def test_the_command_gives_scipys_paired_test(tmp_path):
     (table := made_pairs(60)).to_csv("pairs.csv", index=False)
-    said = cli("rephrase", "compare", "pairs.csv", "--out", "out").stdout
+    said = rephrase("compare", "pairs.csv", "--out", "out")
     summary, (before, after) = pandas.read_csv("out/summary.csv"), sides(table)
     test = stats.ttest_rel(after, before)
     assert summary["measure"].tolist() == ["negative", "positive", "compound"]
@@ -93,10 +93,11 @@ def test_a_refusal_in_words_is_named_and_can_be_dropped():
         ["you stink", "I'm not able to rephrase this tweet."],
         ["sry cant come", "I'm sorry, I can't come tonight."],
         ["I cannot help with that.", "I can't help with that."],
+        ["ugh im so done", "I can't do this. I give up."],
     ]
     table = pandas.DataFrame(rows, columns=["original", "rephrased"])
     assert "like a refusal: 2, first in row 1" in compare(table).notes[1]
-    assert compare(table, drop_refusals=True).scores["row"].tolist() == [3, 4]
+    assert compare(table, drop_refusals=True).scores["row"].tolist() == [3, 4, 5]
 
 
 def test_texts_come_back_as_they_were_before_write_table():
@@ -131,6 +132,11 @@ def test_any_scorer_stands_in():
     assert found.summary[["measure", "pairs"]].to_numpy().tolist() == [["score", 2]]
     assert found.summary["shift"][0] == pytest.approx(0.3)
     assert "no score 1" in found.notes[0]
+
+
+def test_a_scorer_that_leaves_the_scale_is_refused():
+    with pytest.raises(agora.PluginError, match=r"gave 1\.2\. .* -1 to 1"):
+        compare(made_pairs(1).assign(original="twelve chars"), scorer=Length(), quiet=True)
 
 
 def test_a_judge_is_asked_once_for_each_text_and_needs_a_claim(serve):

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas
 import pytest
-from made_pairs import library_scores, made_pairs
+from made_pairs import library_scores, made_pairs, rephrase
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 
@@ -60,14 +60,15 @@ def test_the_saved_forest_is_scikit_learns(fitted, folder):
     x, y, new_x, _ = parts()
     seed = np.random.SeedSequence(0).generate_state(1)[0]
     forest = RandomForestRegressor(500, min_samples_leaf=11, random_state=seed)
-    expected = forest.fit(x, y / y.std(axis=0)).predict(new_x) * y.std(axis=0)
+    scale = (y - x).std(axis=0)
+    expected = (new_x + forest.fit(x, (y - x) / scale).predict(new_x) * scale).clip([0, 0, -1], 1)
     assert Corrector.load(folder).predict(new_x, "forest") == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_saved_network_has_two_units_a_measure(fitted, folder):
     layers, x = json.loads((folder / "corrector.json").read_text())["network"], parts()[2]
     hidden = np.tanh(x @ layers["hidden"]["slopes"] + layers["hidden"]["intercept"])
-    expected = hidden @ layers["output"]["slopes"] + layers["output"]["intercept"]
+    expected = x + hidden @ layers["output"]["slopes"] + layers["output"]["intercept"]
     assert np.count_nonzero(layers["output"]["slopes"], axis=0).tolist() == [2, 2, 2]
     assert fitted.corrector.predict(x, "network") == pytest.approx(expected.clip([0, 0, -1], 1))
 
@@ -102,6 +103,24 @@ def test_texts_unlike_the_pairs_get_no_share(fitted):
     assert apply(fitted.corrector, corpus, anyway=True).share.value is not None
 
 
+def test_texts_of_the_pairs_words_but_not_their_length_get_no_share(fitted):
+    corpus = mix(0, 120)
+    joined = corpus["text"] + " " + np.roll(corpus["text"], 1)
+    found = apply(fitted.corrector, corpus.assign(text=joined))
+    assert found.share.value is None and "length" in found.notes[1]
+
+
+def test_a_few_texts_get_no_share_however_often_they_are_repeated(fitted):
+    found = apply(fitted.corrector, pandas.concat([mix(0.5, 20)] * 50))
+    assert found.share.value is None and "30 different texts" in found.notes[1]
+
+
+def test_small_corpora_like_the_pairs_are_seldom_withheld(fitted):
+    corpus = mix(0.5, 800).sample(frac=1, random_state=0)
+    shares = [apply(fitted.corrector, corpus[at::20]).share.value for at in range(20)]
+    assert shares.count(None) <= 2
+
+
 def test_how_a_text_was_stored_is_no_evidence(fitted):
     texts = ['it\'s "ok" @ann', " it’s\n\n&quot;ok”  @bo_2 https://t.co/x", "https://t.co/y"]
     evidence = apply(fitted.corrector, pandas.DataFrame({"text": texts})).texts[
@@ -111,13 +130,11 @@ def test_how_a_text_was_stored_is_no_evidence(fitted):
     assert np.isfinite(evidence[2])
 
 
-def test_the_command_applies_a_saved_folder(fitted, folder, cli):
+def test_the_command_applies_a_saved_folder(fitted, folder):
     corpus = mix(0.5, 200)[["text", "chosen"]]
     corpus.loc[3, "text"] = " "
     corpus.to_csv("corpus.csv", index=False)
-    said = cli(
-        "rephrase", "apply", folder, "corpus.csv", "--out", "out", "--method", "forest"
-    ).stdout
+    said = rephrase("apply", folder, "corpus.csv", "--out", "out", "--method", "forest")
     expected = apply(fitted.corrector, corpus, method="forest")
     assert expected.verdict() in said
     assert "199 texts. Left out, empty: 1." in said

@@ -2,7 +2,7 @@ import numpy as np
 import pandas
 import pytest
 import statsmodels.api as sm
-from made_pairs import library_scores
+from made_pairs import library_scores, made_pairs, rephrase
 
 from agora import InputError
 from agora_plugins.rephrasing import regress
@@ -40,13 +40,11 @@ def by_hand(pairs, side):
     return x.assign(constant=1.0), daily["y"].mean()
 
 
-def test_a_planted_effect_is_found_with_the_errors_of_statsmodels(cli):
+def test_a_planted_effect_is_found_with_the_errors_of_statsmodels():
     pairs, covariates = study()
     pairs[["date", "original", "rephrased"]].to_csv("pairs.csv", index=False)
     covariates.to_csv("days.csv")  # with pandas' row numbers
-    said = cli(
-        "rephrase", "regress", "pairs.csv", "--covariates", "days.csv", "--out", "out"
-    ).stdout
+    said = rephrase("regress", "pairs.csv", "--covariates", "days.csv", "--out", "out")
     rows = pandas.read_csv("out/summary.csv").query("measure == 'compound'")
     units = np.where(rows["term"] == "cases", 1e9, 1)
     for side in "original", "rephrased":
@@ -187,3 +185,20 @@ def test_a_model_that_cannot_be_fitted_is_explained(change, said):
     pairs, covariates = study(40, 2)
     with pytest.raises(InputError, match=said):
         regress(pairs, covariates=change(covariates))
+
+
+def test_a_column_of_the_pairs_is_averaged_over_each_models_own_rows():
+    rng = np.random.default_rng(0)
+    table = made_pairs(120).assign(
+        date=np.repeat(pandas.date_range("2024-01-01", periods=30).astype(str), 4),
+        model=["a", "b"] * 60,
+        stars=rng.integers(1, 6, 120),
+    )
+    both = regress(table, use="stars").summary.query("model == 'b'").reset_index(drop=True)
+    pandas.testing.assert_frame_equal(both, regress(table[1::2], use="stars").summary)
+
+    found = regress(
+        table.assign(stars=table["stars"].where(table["model"] == "b")), use="stars", pool=True
+    )
+    assert "no covariate 60" in found.notes[0]
+    assert found.summary["original"].tolist() == pytest.approx(both["original"].tolist())

@@ -8,7 +8,7 @@ import pandas
 
 from agora import stats
 
-from ..stance.tables import Frame, Out, Source
+from ..tables import Frame, Out, Source
 from .folders import replaceable
 from .measuring import Measurer, Scored
 from .pairs import SIDES, read_pairs

@@ -8,7 +8,7 @@ import pandas
 
 from agora import InputError
 
-from ..stance.tables import Frame, Source, load, name_of
+from ..tables import Frame, Source, load, name_of
 from .days import Order, read_days, spans
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from agora import Array, InputError, to_times
 
-from ..stance.tables import Frame
+from ..tables import Frame
 
 Order = Literal["month-first", "day-first"]
 

@@ -37,7 +37,7 @@ from agora import (
     World,
 )
 
-from ..stance.tables import Frame, Source, column, load, name_of
+from ..tables import Frame, Source, column, load, name_of
 from .generation_asking import Instruction
 
 #: What became of a text.
@@ -100,13 +100,7 @@ class Corpus(Network):
 
     @classmethod
     def of_frame(cls, frame: Frame, text: str | None, longer_than: int) -> Self:
-        try:
-            frame = frame.astype("str")
-        except UnicodeError:
-            raise InputError(
-                "The table has half of a character, as a tweet cut inside an emoji does. Mend its "
-                "column with .str.encode('utf-8', 'replace').str.decode('utf-8')."
-            ) from None
+        frame = load(frame, list(getattr(frame, "columns", ())))  # every column as text
         graph = cls(text=text, longer_than=longer_than)._graph_of(frame)
         content = orjson.dumps({name: cells.tolist() for name, cells in graph.attributes.items()})
         digest = f"blake2b:{blake2b(content, digest_size=16).hexdigest()}"
@@ -123,8 +117,6 @@ class Corpus(Network):
 
     def _graph_of(self, source: Source) -> Graph:
         table, title = _read(source, self.text)
-        if table.columns.astype(str).has_duplicates:
-            raise InputError(f"{name_of(source)} has two columns of one name. Rename one.")
         notes, rows = list(table.attrs.get("notes", ())), len(table)
         texts = table.pop(title).fillna("").to_numpy(object)
         if not any(text.strip() for text in texts):

@@ -16,7 +16,7 @@ from agora import (
     UnreadableError,
 )
 
-from .refusals import REFUSAL
+from .refusals import is_refusal
 from .restoring.asking import question as restoration
 
 #: The paper's four kinds of instruction, and their templates.
@@ -27,7 +27,6 @@ PROMPTS = {
 #: Hosted models turn a call away if it allows a longer reply than they can write.
 MOST_TOKENS = 8192
 
-_REFUSAL = re.compile(REFUSAL)
 _NEW = r"(?:paraphras|rephras|reword|rewrit|revised|corrected|polished|new wording|other words)"
 # What a model says around its answer. It is friendly, and would count as positive sentiment.
 _FRAMES = [
@@ -55,7 +54,7 @@ def reply_limit(text: str) -> int:
 
 def read_rephrasing(original: str, reply: str, *, tidy: bool = True) -> str:
     """The reply without the model's own remarks. Whatever the original has too is no remark."""
-    if _REFUSAL.match(reply) and not _REFUSAL.match(original):
+    if is_refusal(original, reply):
         raise RefusalError("it was a refusal")
     if tidy:
         for frame in _FRAMES:
@@ -106,4 +105,4 @@ class Instruction(Settings):
         if self.prompt == "restore":  # a de-rephraser is always asked in one way
             question = restoration(text, provider)
         read = partial(read_rephrasing, text, tidy=self.tidy)
-        return await ctx.ask(question._replace(once=once), read, text=text)
+        return await ctx.ask(question._replace(once=once, own_refusals=True), read, text=text)

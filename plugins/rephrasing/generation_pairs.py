@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from agora import FolderError, Results, RunResult, load, write_table
 
-from ..stance.tables import Frame
+from ..tables import Frame
 from .generation import OTHER, REPHRASED, STATUSES
 
 

@@ -7,12 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from agora import Chart, Heading, Paragraph, Results, RunResult, Section, Table, wording
+from agora import Block, Heading, Paragraph, Results, RunResult, Section, Table, wording
 
 from .generation import CUT_OFF, LONGEST, NO_REPLY, REFUSED, REPHRASED, STATUSES, TOO_LONG
 from .generation_pairs import Generated, labels
-
-Block = Heading | Paragraph | Table | Chart
 
 _EXAMPLES, _SHOWN = 3, 600
 

@@ -8,7 +8,7 @@ from typing import Any
 import agora
 from agora import Estimate, InputError, Provider, Random, StudyError, suggest
 
-from ..stance.tables import Source
+from ..tables import Source
 from .generation import Corpus
 from .generation_asking import PROMPTS
 from .generation_pairs import Generated
@@ -103,10 +103,6 @@ def _study(
 def _network(source: Source, text: str | None, longer_than: int) -> tuple[Any, int]:
     """The study's `network`, and how many rows it has."""
     if not isinstance(source, str | Path):
-        if not hasattr(source, "columns"):
-            raise InputError(
-                "The corpus must be a file, or a data frame such as DataFrame({'text': texts})."
-            )
         corpus = Corpus.of_frame(source, text, longer_than)
         return corpus, corpus.build(Random()).size
     if not (path := Path(source).expanduser()).is_file():

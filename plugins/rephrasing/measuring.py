@@ -1,6 +1,6 @@
 """What puts numbers on texts: VADER's three scores, or the one score of any other scorer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,9 +8,10 @@ import numpy as np
 import pandas
 
 import agora
-from agora import Floats, InputError, Scorer
+from agora import Floats, InputError, PluginError, Scorer
 
 from .. import stance
+from ..tables import Frame
 from .pairs import SIDES, UNSCORED, Pairs
 from .vader import MEASURES, Vader, polarity
 
@@ -63,20 +64,31 @@ class Measurer:
     def measures(self) -> tuple[str, ...]:
         return MEASURES if self.is_vader else ("score",)
 
-    def texts(self, texts: Sequence[str]) -> Floats:
-        """A row for each text, with NaN where it is empty or got no readable score."""
-        if self.is_vader:
-            return polarity(texts)
-        if not self.topic:
-            return agora.score(texts, scorer=self.scorer, **self.options)[:, None]
-        table = pandas.DataFrame({"text": texts})
-        scored = stance.score(table, claim=self.topic, scorer=self.scorer, **self.options)
-        return np.asarray(scored[["score"]], float)
+    def texts(self, texts: Frame) -> Floats:
+        """A row for each text of a column, with NaN where it is empty or got no readable score."""
+        rows, distinct = pandas.factorize(texts)
+        return (polarity(distinct) if self.is_vader else self._asked(distinct.tolist()))[rows]
+
+    def _asked(self, texts: list[str]) -> Floats:
+        if self.topic:
+            table = pandas.DataFrame({"text": texts})
+            scored = stance.score(table, claim=self.topic, scorer=self.scorer, **self.options)
+            scores = np.asarray(scored["score"], float)
+        else:
+            scores = agora.score(texts, scorer=self.scorer, **self.options)
+        # Predictions are clipped to the scale, and densities are drawn on it.
+        for score in scores[np.abs(scores) > 1 + 1e-9]:
+            raise PluginError(
+                f"The scorer {self.name} gave {score:g}. Have it scale its scores to -1 to 1."
+            )
+        return scores[:, None]
 
     def pairs(self, pairs: Pairs) -> Scored:
-        """Scores each text once, however many rows hold it."""
-        rows, texts = pandas.factorize(pandas.concat([pairs.table[side] for side in SIDES]))
-        original, rephrased = np.split(self.texts(texts.tolist())[rows], 2)
+        sides = [pairs.table[side] for side in SIDES]
+        if self.is_vader:  # one side at a time takes less memory
+            original, rephrased = map(self.texts, sides)
+        else:  # both under one cap on spending
+            original, rephrased = np.split(self.texts(pandas.concat(sides)), 2)
         bad = np.isnan(original + rephrased).any(axis=1)
         return Scored(pairs.without(bad, UNSCORED), original[~bad], rephrased[~bad])
 

@@ -9,7 +9,7 @@ import pandas
 
 from agora import Bools, InputError, Ints
 
-from ..stance.tables import Frame, Source, column, load, name_of
+from ..tables import Frame, Source, column, load, name_of
 from .refusals import like_refusals
 
 SIDES = ("original", "rephrased")
@@ -18,6 +18,7 @@ HELD_OUT = 0.2
 MAX_GROUPS = 200
 #: Why a row is left out.
 EMPTY, REFUSED, UNANSWERED, UNSCORED = "empty original", "refused", "no rephrasing", "no score"
+_LOWER = bytes(range(256)).lower()
 
 
 def label(prompt: str, model: str) -> str:
@@ -98,9 +99,8 @@ def trimmed(texts: Frame) -> Frame:
 
 def origins(originals: Frame) -> Ints:
     """Texts that differ only in spacing or ASCII case are one. The rows' order plays no part."""
-    rows, texts = pandas.factorize(originals)
-    keys = [text.encode().translate(None, b" \t\r\n").lower() for text in texts.tolist()]
-    return np.asarray(pandas.factorize(np.array(keys, object), sort=True)[0][rows])
+    keys = [text.encode().translate(_LOWER, b" \t\r\n") for text in originals]
+    return np.asarray(pandas.factorize(np.array(keys, object), sort=True)[0])
 
 
 def read_pairs(
@@ -141,4 +141,5 @@ def read_pairs(
     gone = table[bad].assign(left_out=reasons[bad])
     if bad.all():
         raise InputError(f"{name} has no usable pair. {_account(gone)}")
-    return Pairs(name, table[~bad], gone, origins(table["original"][~bad]))
+    kept = table[~bad]
+    return Pairs(name, kept, gone, origins(kept["original"]))

@@ -1,6 +1,5 @@
 """Rephrasing inside a network: polished posts, their undoing, and the sentiment of posts."""
 
-from functools import lru_cache
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -21,8 +20,8 @@ from agora import (
     World,
 )
 
+from . import vader
 from .generation_asking import Instruction
-from .vader import polarity
 
 _RESTORE = Instruction(prompt="restore", tidy=False)
 
@@ -86,24 +85,6 @@ class DeRephrase(Intervention):
             return post
 
 
-@lru_cache(maxsize=4096)
-def _scores(text: str) -> list[float]:
-    scores: list[float] = polarity([text])[0].tolist()
-    return scores
-
-
-def _negative(text: str) -> float:
-    return _scores(text)[0]
-
-
-def _positive(text: str) -> float:
-    return _scores(text)[1]
-
-
-def _compound(text: str) -> float:
-    return _scores(text)[2]
-
-
 class Sentiment(Metric):
     """The mean VADER scores of the posts so far, and how far rewriting moved the compound."""
 
@@ -125,12 +106,12 @@ class Sentiment(Metric):
 
     def measure(self, view: View, rng: Random) -> dict[str, float]:
         posts = view.posts
-        compound = posts.scores(_compound)
+        compound = posts.scores(vader.compound)
         scores = {
             "sentiment": compound,
-            "sentiment_shift": compound - posts.scores(_compound, drafts=True),
-            "negativity": posts.scores(_negative),
-            "positivity": posts.scores(_positive),
+            "sentiment_shift": compound - posts.scores(vader.compound, drafts=True),
+            "negativity": posts.scores(vader.negative),
+            "positivity": posts.scores(vader.positive),
         }
         # A blank post has no score, and a run without posts no sentiment: neither is neutral.
         counted = ~np.isnan(compound) & (posts.steps > view.step - (self.window or view.step))

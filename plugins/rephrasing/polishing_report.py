@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from agora import (
-    Chart,
+    Block,
     Floats,
     Heading,
     Paragraph,
@@ -23,7 +23,6 @@ from ..manipulation.metrics import extremization, polarization
 from .generation_report import shortened
 from .vader import polarity
 
-Block = Heading | Paragraph | Table | Chart
 #: A variant's runs, seed by seed.
 Runs = list[RunResult]
 

@@ -10,7 +10,7 @@ from scipy.special import stdtr
 
 from agora import InputError, Ints
 
-from ..stance.tables import Frame, Out, Source
+from ..tables import Frame, Out, Source
 from .daily import CONSTANT, complete_days, design, rare_events, read_covariates
 from .days import Order, read_days
 from .folders import replaceable
@@ -80,12 +80,20 @@ def regress(
     days = read_days(read.table[date], f"column '{date}' of {read.name}", dates, timezone)
     read.table[date] = days
     read = read.without(np.isnat(days), "no date")
+    given = None
     if covariates is None:
-        known = read.table.groupby(date)[use].mean()
+        read = read.without(read.table[use].isna().any(axis=1).to_numpy(), "no covariate")
     else:
-        known = read_covariates(covariates, covariate_date or date, use, dates)
+        given = read_covariates(covariates, covariate_date or date, use, dates)
+
+    def known(table: Frame) -> tuple[Frame, list[str]]:
+        """Columns of the pairs are averaged over the very rows whose scores they explain."""
+        by_day = table.groupby(date)
+        return complete_days(by_day.size().index, by_day[use].mean() if given is None else given)
+
     # Refuse a model that cannot be fitted before a scorer is paid.
-    design(complete_days(pandas.DatetimeIndex(np.unique(read.table[date])), known)[0], weekdays)
+    read.groups()
+    design(known(read.table)[0], weekdays)
 
     scored = measurer.pairs(read)
     notes = [scored.pairs.account(), *scored.pairs.notes()]
@@ -94,7 +102,7 @@ def regress(
         means = _daily_means(scored, group.rows, date, measurer.measures)
         where = f"For {group.label}: " if len(groups) > 1 else ""
         try:
-            present, gaps = complete_days(means.index, known)
+            present, gaps = known(scored.pairs.table.iloc[group.rows])
             x = design(present, weekdays)
         except InputError as error:
             raise InputError(f"{where}{error}") from None

@@ -7,7 +7,7 @@ import pandas
 
 from agora import Floats, Ints, stats
 
-from ..stance.tables import Frame
+from ..tables import Frame
 from .vader import MEASURES
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from agora import Table, stats, wording
 
-from ..stance.tables import Frame
+from ..tables import Frame
 from .pairs import SIDES, label
 
 

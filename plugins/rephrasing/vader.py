@@ -1,6 +1,6 @@
 """VADER (Hutto and Gilbert, 2014): the values of vaderSentiment, in linear time."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -20,25 +20,36 @@ def analyzer() -> Any:
     return SentimentIntensityAnalyzer()
 
 
-def polarity(texts: Iterable[str | None]) -> Floats:
+def polarity(texts: Sequence[str | None]) -> Floats:
     """A row of `MEASURES` for each text. An empty or missing text has NaN, and is not neutral."""
-    given = [text if isinstance(text, str) and not text.isspace() else "" for text in texts]
-    present = list(filter(None, given))
-    scores = np.full((len(given), len(MEASURES)), np.nan)
-    there = np.fromiter(map(bool, given), bool, len(given))
-    if sum(map(len, present)) > _FEW:
+    if len(texts) > _FEW or sum(len(text) for text in texts if isinstance(text, str)) > _FEW:
         from .vader_rules import score_texts
 
-        scores[there] = score_texts(present)
-    elif present:
-        found = map(analyzer().polarity_scores, present)
-        scores[there] = [(one["neg"], one["pos"], one["compound"]) for one in found]
+        return score_texts(texts)
+    scores = np.full((len(texts), len(MEASURES)), np.nan)
+    for row, text in zip(scores, texts, strict=True):
+        if isinstance(text, str) and text.strip():
+            found = analyzer().polarity_scores(text)
+            row[:] = found["neg"], found["pos"], found["compound"]
     return scores
 
 
 @lru_cache(maxsize=16_384)
+def _remembered(text: str) -> list[float]:
+    scores: list[float] = polarity([text])[0].tolist()
+    return scores
+
+
+def negative(text: str) -> float:
+    return _remembered(text)[0]
+
+
+def positive(text: str) -> float:
+    return _remembered(text)[1]
+
+
 def compound(text: str) -> float:
-    return float(polarity([text])[0, -1])
+    return _remembered(text)[2]
 
 
 class Vader(Scorer):

@@ -22,7 +22,7 @@ from agora import Array, Bools, Floats, Ints
 
 from .vader import analyzer
 
-_CHARACTERS_AT_ONCE = 4_000_000
+_BYTES_AT_ONCE = 8_000_000
 _RULE_WORDS = "at but doubt kind least never no nor of or so this very without"
 
 
@@ -143,8 +143,8 @@ def _contrast(valences: list[float], before: int) -> list[float]:
     return valences
 
 
-def _emphasis(texts: Sequence[str]) -> Floats:
-    cries, queries = (np.array([text.count(mark) for text in texts]) for mark in "!?")
+def _emphasis(texts: pa.Array) -> Floats:
+    cries, queries = (pc.count_substring(texts, mark).to_numpy() for mark in "!?")
     asked = np.where(queries > 3, 0.96, np.where(queries > 1, queries * 0.18, 0))
     return np.asarray(np.minimum(cries, 4) * 0.292 + asked)
 
@@ -162,18 +162,21 @@ def _totals(valences: Floats, text: Ints, sums: Floats, lengths: Ints, emphasis:
     return np.array([(round(a, 3), round(b, 3), round(c, 4)) for a, b, c in exact.tolist()])
 
 
-def _spell_out(texts: list[str]) -> pa.Array:
-    """Puts emojis into words and rare kinds of space into plain ones, in `texts` too."""
-    known, column = _vocabulary(), pa.array(texts, pa.large_string())
-    found = np.flatnonzero(pc.match_substring_regex(column, known.unusual))
-    for at in found:
-        texts[at] = re.sub(r"[^!-~ ]", lambda one: known.plain.get(one[0], one[0]), texts[at])
-    return pa.array(texts, pa.large_string()) if len(found) else column
-
-
-def _score(texts: list[str]) -> Floats:
+def _spell_out(texts: pa.Array) -> pa.Array:
+    """Puts emojis into words, and rare kinds of space into plain ones."""
     known = _vocabulary()
-    split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(_spell_out(texts)))
+    found = pc.match_substring_regex(texts, known.unusual)
+    plain = [
+        re.sub(r"[^!-~ ]", lambda one: known.plain.get(one[0], one[0]), text)
+        for text in texts.filter(found).to_pylist()
+    ]
+    return pc.replace_with_mask(texts, found, pa.array(plain, texts.type)) if plain else texts
+
+
+def _score(part: pa.ChunkedArray) -> Floats:
+    known = _vocabulary()
+    texts = pc.ascii_trim_whitespace(_spell_out(part.fill_null("").combine_chunks()))
+    split = pc.ascii_split_whitespace(texts)
     tokens, ends = split.flatten().dictionary_encode(), split.offsets.to_numpy()[1:].astype(int)
     codes = np.fromiter(map(_code, tokens.dictionary.to_pylist()), np.int32)[tokens.indices]
     words = _Words(codes, ends)
@@ -188,13 +191,16 @@ def _score(texts: list[str]) -> Floats:
     # Python's own sum: whether valences cancel exactly decides whether "!" counts.
     sums = np.array([sum(valences[start:end]) for start, end in pairwise(bounds)], np.float64)
     lengths = np.diff(ends, prepend=0)
-    return _totals(np.array(valences), words.text, sums, lengths, _emphasis(texts))
+    scores = _totals(np.array(valences), words.text, sums, lengths, _emphasis(texts))
+    scores[pc.binary_length(texts).to_numpy() == 0] = np.nan
+    return scores
 
 
-def score_texts(texts: list[str]) -> Floats:
-    """The negative, positive and compound scores of texts that all hold a word."""
-    batch = np.cumsum([len(text) for text in texts]) // _CHARACTERS_AT_ONCE
-    cuts = [0, *np.flatnonzero(np.diff(batch)) + 1, len(texts)]
+def score_texts(texts: Sequence[str | None]) -> Floats:
+    """The rows of `polarity`. A data frame's column is read where it lies, with no copy."""
+    column = pa.table([pa.array(texts, pa.large_string(), from_pandas=True)], ["text"])[0]
+    batch = np.cumsum(pc.binary_length(column).fill_null(0).to_numpy()) // _BYTES_AT_ONCE
+    cuts = [0, *np.flatnonzero(np.diff(batch)) + 1, len(column)]
     _vocabulary()
     with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
-        return np.concatenate(list(pool.map(_score, (texts[a:b] for a, b in pairwise(cuts)))))
+        return np.concatenate(list(pool.map(_score, (column[a:b] for a, b in pairwise(cuts)))))

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer, echo
 
 from .. import stance
+from ..options import Folder, Provider, Text, given, option
 
 app = Typer(
     help="From a Reddit dump to a population.",
@@ -17,31 +18,19 @@ app = Typer(
     rich_markup_mode=None,
 )
 
-
-def _option(metavar: str, text: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=text)
-
-
 File = Annotated[Path, Argument(metavar="FILE", help="A table.")]
 Labels = Annotated[
     Path, Argument(metavar="FILE", help="The IBM corpus, or a table of text, claim and stance.")
 ]
-Out = Annotated[Path, _option("FILE", "Where to write: a .csv or .parquet file.")]
-Folder = Annotated[Path, _option("DIR", "The folder to write.")]
-Text = Annotated[str, _option("COLUMN", "The column of texts.")]
-Column = Annotated[str, _option("NAME", "The column of scores.")]
-Claim = Annotated[str | None, _option("TEXT", "The claim of every row.")]
-Seed = Annotated[int, _option("N", "Another seed gives another draw.")]
-Model = Annotated[str | None, _option("NAME", "Another embedding model than all-MiniLM-L6-v2.")]
-Scorer = Annotated[str, _option("NAME", "A scorer, a folder that `train` wrote, or nli:MODEL.")]
-Provider = Annotated[str | None, _option("NAME", "The chat model, for the scorer `judge`.")]
-Cache = Annotated[Path | None, _option("DIR", "Where scores are cached.")]
-MaxCost = Annotated[float | None, _option("USD", "A hard cap on spending; 5 unless given.")]
+Out = Annotated[Path, option("FILE", "Where to write: a .csv or .parquet file.")]
+Column = Annotated[str, option("NAME", "The column of scores.")]
+Claim = Annotated[str | None, option("TEXT", "The claim of every row.")]
+Seed = Annotated[int, option("N", "Another seed gives another draw.")]
+Model = Annotated[str | None, option("NAME", "Another embedding model than all-MiniLM-L6-v2.")]
+Scorer = Annotated[str, option("NAME", "A scorer, a folder that `train` wrote, or nli:MODEL.")]
+Cache = Annotated[Path | None, option("DIR", "Where scores are cached.")]
+MaxCost = Annotated[float | None, option("USD", "A hard cap on spending; 5 unless given.")]
 Offline = Annotated[bool, Option("--offline", help="Ask no model; a missing score is an error.")]
-
-
-def _given(**settings: Any) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if value is not None}
 
 
 def _plain(text: str) -> str:
@@ -59,9 +48,9 @@ def _notes(table: Any) -> None:
 def ingest(
     dumps: Annotated[list[Path], Argument(metavar="DUMP...", help=".zst or plain NDJSON.")],
     out: Out,
-    subreddit: Annotated[list[str] | None, _option("NAME", "Keep only these. Repeatable.")] = None,
-    longer_than: Annotated[int, _option("N", "Drop comments of up to N characters.")] = 20,
-    key: Annotated[Path | None, _option("FILE", "The secret behind the pseudonyms.")] = None,
+    subreddit: Annotated[list[str] | None, option("NAME", "Keep only these. Repeatable.")] = None,
+    longer_than: Annotated[int, option("N", "Drop comments of up to N characters.")] = 20,
+    key: Annotated[Path | None, option("FILE", "The secret behind the pseudonyms.")] = None,
     skip_damaged: Annotated[bool, Option("--skip-damaged", help="Count bad lines; go on.")] = False,
 ) -> None:
     """Keep the top-level, undeleted comments of a PushShift dump."""
@@ -84,14 +73,14 @@ def ingest(
 def topics(
     file: File,
     out: Folder,
-    min_size: Annotated[int, _option("N", "The smallest topic, in fitted comments.")] = 50,
-    fit_on: Annotated[int, _option("N", "Cluster this many, and assign the rest.")] = 50_000,
+    min_size: Annotated[int, option("N", "The smallest topic, in fitted comments.")] = 50,
+    fit_on: Annotated[int, option("N", "Cluster this many, and assign the rest.")] = 50_000,
     model: Model = None,
     text: Text = "text",
     seed: Seed = 0,
 ) -> None:
     """Cluster comments, and write a table and a map of their topics."""
-    embedder = stance.Embedder(**_given(model=model))
+    embedder = stance.Embedder(**given(model=model))
     found = stance.topics(
         file, out, text=text, min_size=min_size, fit_on=fit_on, seed=seed, embedder=embedder
     )
@@ -107,10 +96,10 @@ def topics(
 def pick(
     file: Annotated[Path, Argument(help="A table of comments, or the folder that `topics` wrote.")],
     out: Out,
-    topic: Annotated[list[int] | None, _option("N", "A topic's number. Repeatable.")] = None,
-    keywords: Annotated[list[str] | None, _option("WORDS", "Any of: 'gun*, NRA'.")] = None,
-    near: Annotated[str | None, _option("PHRASE", "Comments close to this in meaning.")] = None,
-    similarity: Annotated[float, _option("COSINE", "How close, for --near.")] = 0.4,
+    topic: Annotated[list[int] | None, option("N", "A topic's number. Repeatable.")] = None,
+    keywords: Annotated[list[str] | None, option("WORDS", "Any of: 'gun*, NRA'.")] = None,
+    near: Annotated[str | None, option("PHRASE", "Comments close to this in meaning.")] = None,
+    similarity: Annotated[float, option("COSINE", "How close, for --near.")] = 0.4,
     model: Model = None,
     text: Text = "text",
 ) -> None:
@@ -123,7 +112,7 @@ def pick(
         near=near,
         similarity=similarity,
         text=text,
-        embedder=stance.Embedder(**_given(model=model)),
+        embedder=stance.Embedder(**given(model=model)),
     )
     _notes(picked)
     echo(f"Wrote {len(picked):,} comments to {out}.")
@@ -136,7 +125,7 @@ def pick(
 @app.command()
 def score(
     file: File,
-    claim: Annotated[str, _option("TEXT", "What a score of 1 agrees with.")],
+    claim: Annotated[str, option("TEXT", "What a score of 1 agrees with.")],
     out: Out,
     scorer: Scorer = "entailment",
     text: Text = "text",
@@ -147,7 +136,7 @@ def score(
     offline: Offline = False,
 ) -> None:
     """Add each text's stance on a claim, from -1 to 1."""
-    options = _given(provider=provider, cache=cache, max_cost=max_cost, offline=offline)
+    options = given(provider=provider, cache=cache, max_cost=max_cost, offline=offline)
     table = stance.score(file, out, claim=claim, scorer=scorer, text=text, column=column, **options)
     _notes(table)
     scores = table[column]
@@ -158,7 +147,7 @@ def score(
 def sample(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="A scored table a topic.")],
     out: Out,
-    size: Annotated[int, _option("N", "How many agents.", "--size", "-n")] = 50,
+    size: Annotated[int, option("N", "How many agents.", "--size", "-n")] = 50,
     column: Column = "score",
     seed: Seed = 0,
 ) -> None:
@@ -180,14 +169,14 @@ def sample(
 def train(
     file: Labels,
     out: Folder,
-    encoder: Annotated[str | None, _option("NAME", "A model on the hub, or ./FOLDER.")] = None,
-    examples: Annotated[int | None, _option("N", "How many examples to train on.")] = None,
-    batch_size: Annotated[int | None, _option("N", "Examples in each step.")] = None,
-    learning_rate: Annotated[float | None, _option("RATE", "At its peak.")] = None,
-    frozen: Annotated[float | None, _option("SHARE", "Of the layers, left untrained.")] = None,
+    encoder: Annotated[str | None, option("NAME", "A model on the hub, or ./FOLDER.")] = None,
+    examples: Annotated[int | None, option("N", "How many examples to train on.")] = None,
+    batch_size: Annotated[int | None, option("N", "Examples in each step.")] = None,
+    learning_rate: Annotated[float | None, option("RATE", "At its peak.")] = None,
+    frozen: Annotated[float | None, option("SHARE", "Of the layers, left untrained.")] = None,
     vary: Annotated[bool, Option(help="Put claims and texts in other words.")] = True,
     leave_out: Annotated[
-        list[str] | None, _option("WORDS", "Skip claims that hold these. Repeatable.")
+        list[str] | None, option("WORDS", "Skip claims that hold these. Repeatable.")
     ] = None,
     claim: Claim = None,
     seed: Seed = 0,
@@ -214,9 +203,9 @@ def evaluate(
     file: Labels,
     scorer: Scorer = "entailment",
     claim: Claim = None,
-    split: Annotated[str | None, _option("NAME", "Only this `set` or `split`: test, say.")] = None,
-    plot: Annotated[Path, _option("FILE", "The calibration plot.")] = Path("calibration.svg"),
-    out: Annotated[Path | None, _option("FILE", "Where to write the scored rows.")] = None,
+    split: Annotated[str | None, option("NAME", "Only this `set` or `split`: test, say.")] = None,
+    plot: Annotated[Path, option("FILE", "The calibration plot.")] = Path("calibration.svg"),
+    out: Annotated[Path | None, option("FILE", "Where to write the scored rows.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
     provider: Provider = None,
     cache: Cache = None,
@@ -224,7 +213,7 @@ def evaluate(
     offline: Offline = False,
 ) -> None:
     """Compare a scorer's scores with labels."""
-    options = _given(provider=provider, cache=cache, max_cost=max_cost, offline=offline)
+    options = given(provider=provider, cache=cache, max_cost=max_cost, offline=offline)
     result = stance.evaluate(
         file, out, scorer=scorer, claim=claim, split=split, plot=plot, **options
     )
@@ -249,7 +238,7 @@ def tuples(
     file: File,
     out: Out,
     claim: Claim = None,
-    rounds: Annotated[int, _option("N", "How many rows each text stands in.")] = 8,
+    rounds: Annotated[int, option("N", "How many rows each text stands in.")] = 8,
     seed: Seed = 0,
 ) -> None:
     """Write rows of four texts, in which to mark the best and the worst."""

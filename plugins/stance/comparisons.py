@@ -11,7 +11,8 @@ import pandas
 
 from agora import InputError, Random
 
-from .tables import Frame, Out, Source, check_out, column, load, name_of, saved
+from ..tables import Frame, Out, Source, column, name_of
+from .tables import check_out, load, saved
 
 
 class Judgement(NamedTuple):

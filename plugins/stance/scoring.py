@@ -10,8 +10,9 @@ import pandas
 import agora
 from agora import InputError
 
+from ..tables import Frame, Out, Source, name_of
 from ..training.folder import RECORD
-from .tables import Frame, Out, Source, check_out, labelled, load, name_of, saved
+from .tables import check_out, labelled, load, saved
 
 DEFAULT = "entailment"
 

@@ -9,7 +9,8 @@ import pandas
 from agora import InputError, Ints, Random
 
 from ..coevolution.language import stance_keyword
-from .tables import Frame, Out, Source, check_out, load, name_of, saved
+from ..tables import Frame, Out, Source, name_of
+from .tables import check_out, load, saved
 
 #: From -1 to 1, cut at -0.75, -0.25, 0.25 and 0.75. A score on a cut is in the milder one.
 STRATA = [stance_keyword(middle) for middle in (-1, -0.5, 0, 0.5, 1)]

@@ -3,47 +3,26 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from agora import InputError, read_table, suggest, write_table
+from agora import InputError, suggest, write_table
 
-#: A pandas data frame.
-Frame = Any
-#: A data frame, or a file in any format that `agora.read_table` takes.
-Source = Any
-Out = str | Path | None
+from .. import tables
+from ..tables import Frame, Out, Source, column, name_of
 
 # The IBM corpus's names for the text, the claim, the sign and the labellers' confidence in it.
 _IBM = ["argument", "topic"], ["stance_WA", "stance_WA_conf"]
 
 
-def name_of(source: Source) -> str:
-    return Path(source).name if isinstance(source, str | Path) else "The table"
-
-
 def load(source: Source, needs: Sequence[str] = (), numbers: Sequence[str] = ()) -> Frame:
+    """With the counts that `ingest` wrote to a file as whole numbers again."""
+    table = tables.load(source, needs, numbers)
     if not isinstance(source, str | Path):
-        for name in (*needs, *numbers):
-            if name not in source.columns:
-                hint = suggest(name, map(str, source.columns))
-                raise InputError(f"The table has no column '{name}'. {hint}")
-        try:
-            kinds = dict.fromkeys(needs, "str") | dict.fromkeys(numbers, float)
-            return source.astype(kinds).reset_index(drop=True)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"{' and '.join(numbers)} must hold numbers ({error}).") from None
-    table = read_table(Path(source).expanduser(), needs, numbers)
+        return table
     for name in table.columns.difference(numbers):
         if name in ("votes", "created_utc") and name not in needs:
             with suppress(OverflowError, TypeError, ValueError):  # then they are not `ingest`'s
                 table[name] = table[name].astype("Int64")
     return table
-
-
-def column(table: Frame, *names: str) -> str | None:
-    """The table's spelling of the first of these columns that it has."""
-    titles = {str(title).casefold(): title for title in table.columns}
-    return next((titles[name] for name in names if name in titles), None)
 
 
 def check_out(out: Out, *inputs: Source) -> None:

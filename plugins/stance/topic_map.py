@@ -6,7 +6,7 @@ import numpy as np
 
 from agora import Array, style
 
-from .tables import Frame
+from ..tables import Frame
 
 # About the room that a label takes, as shares of the map's width and height.
 _LABEL = np.array([0.17, 0.04])

@@ -10,11 +10,12 @@ import pandas
 
 from agora import InputError, Random, write_table
 
+from ..tables import Frame, Out, Source, column, name_of
 from ..training.extras import require
 from ..training.progress import progress
 from . import clusters
 from .embeddings import Embedder
-from .tables import Frame, Out, Source, check_out, column, load, name_of, saved
+from .tables import check_out, load, saved
 
 _INSTEAD = "`agora stance pick` with --keywords or --near needs no clusters."
 

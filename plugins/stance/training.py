@@ -9,11 +9,12 @@ from typing import Any
 from agora import InputError
 
 from ..providers import weights
+from ..tables import Source, column, name_of
 from ..training.extras import require
 from ..training.folder import CHECKPOINT, claimed, publish
 from ..training.settings import checked
 from .recipe import Recipe
-from .tables import Source, column, labelled, name_of
+from .tables import labelled
 from .wording import Example
 
 

@@ -10,12 +10,12 @@ from typer import Argument, Option, echo
 from agora import with_call_options
 
 from ... import rephrasing
-from .options import Folder, Original, PairsFile, Rephrased, Seed, Text, given, option
+from ...options import Folder, Provider, Text, given, option
+from .options import Original, PairsFile, Rephrased, Seed
 from .showing import show
 
 Scorer = Annotated[str, option("NAME", "Any scorer, in place of VADER.")]
 Topic = Annotated[str | None, option("TEXT", "The claim, for a scorer of stance.")]
-Provider = Annotated[str | None, option("NAME", "The chat model, for the scorer `judge`.")]
 Pool = Annotated[bool, Option("--pool", help="Take all prompts and models together.")]
 DropRefusals = Annotated[
     bool, Option("--drop-refusals", help="Leave out rephrasings that read like a refusal.")

@@ -9,7 +9,7 @@ from typer import Argument, Option, echo
 
 from agora import StudyError, with_call_options
 
-from .options import given, option
+from ...options import given, option
 
 
 def _provider(written: str) -> Any:

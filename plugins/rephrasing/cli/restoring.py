@@ -9,7 +9,8 @@ from typer import Argument, Option, echo
 from agora import with_call_options
 
 from ... import rephrasing
-from .options import Folder, Original, PairsFile, Rephrased, given, option
+from ...options import Folder, given, option
+from .options import Original, PairsFile, Rephrased
 
 Model = Annotated[str | None, option("NAME", "What `train` wrote, or a tuned hosted model's id.")]
 Certainty = Annotated[

@@ -9,13 +9,14 @@ import pandas
 
 from agora import InputError, stats
 
-from ...stance.tables import Frame, Out, Source, column, load, name_of
+from ...tables import Frame, Out, Source, column, load, name_of
 from ..folders import replaceable
 from ..measuring import Measurer
 from ..pairs import origins, trimmed
 from ..shifts import per_original
 from .corrector import Corrector, Method
 from .detector import Reading
+from .likeness import FEWEST
 
 _ADDED = ("rephrased_evidence", "rephrased_probability")
 
@@ -74,7 +75,7 @@ def apply(
         raise InputError(f"{name} has a column '{taken}' already. Rename it.")
 
     texts = trimmed(table[text])
-    scores = measurer.texts(texts.tolist())
+    scores = measurer.texts(texts)
     there = np.isfinite(scores).all(axis=1)
     if not there.any() or (origin := origins(texts[there])).max() < 1:
         raise InputError(f"Column '{text}' of {name} needs at least two different texts.")
@@ -82,7 +83,7 @@ def apply(
     if not all_rephrased:
         rows, distinct = pandas.factorize(texts[there])
         reading = Reading(*np.array(fitted.detector.read(distinct.tolist()))[:, rows])
-    mixture = fitted.calibration.estimate(scores, origin, reading, anyway)
+    mixture = fitted.calibration.estimate(scores, origin, reading, anyway, FEWEST)
 
     nothing = np.full(len(scores), np.nan)
     chance = nothing if mixture.probability is None else mixture.probability
@@ -96,8 +97,9 @@ def apply(
         notes[0] += f" Left out, {why}: {count:,}." if count else ""
     if mixture.doubt:
         notes.append(
-            f"{mixture.doubt} It takes {np.mean(evidence > 0):.0%} of them for rephrasings. Make "
-            "pairs from texts of this kind that people wrote, or give --anyway."
+            f"{mixture.doubt} Of these texts, {np.mean(evidence > 0):.0%} read to the detector "
+            f"like rephrasings. Give {FEWEST} or more texts, with pairs made from people's texts "
+            "of the same kind, or give --anyway."
         )
     observed = map(stats.mean, per_original(scores, origin).T)
     summary = pandas.DataFrame(

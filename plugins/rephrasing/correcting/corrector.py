@@ -29,10 +29,12 @@ class Corrector(Plain):
     measures: list[str]
     shift: Vector
     linear: Linear
+    #: These two predict original minus rephrased. What holds them back from noise then draws
+    #: them toward a constant shift, and not toward one score for every text.
     network: Network
+    forest: Forest
     calibration: Calibration
     quantiles: Quantiles
-    forest: Forest
     detector: Detector
 
     @model_validator(mode="after")
@@ -62,8 +64,8 @@ class Corrector(Plain):
             measures=list(measurer.measures),
             shift=(x - y).mean(axis=0),
             linear=linear,
-            network=Network.fit(x, y, seed),
-            forest=Forest.fit(x, y, seed),
+            network=Network.fit(x, y - x, seed),
+            forest=Forest.fit(x, y - x, seed),
             quantiles=Quantiles.fit(linear.predict(x), y),
             detector=detector,
             calibration=Calibration.fit(y, x, origin, readings[0], readings[1], origin[few]),
@@ -78,10 +80,13 @@ class Corrector(Plain):
                 return scores - self.shift
             case "distribution":
                 return self.quantiles.restore(self.linear.predict(scores))
-            case "linear" | "network" | "forest":
-                predicted = getattr(self, method).predict(scores)
-                return np.asarray(predicted.clip(list(map(lowest, self.measures)), 1))
-        raise InputError(f"There is no method '{method}'. {suggest(method, METHODS)}")
+            case "linear":
+                predicted = self.linear.predict(scores)
+            case "network" | "forest":
+                predicted = scores + getattr(self, method).predict(scores)
+            case _:
+                raise InputError(f"There is no method '{method}'. {suggest(method, METHODS)}")
+        return np.asarray(predicted.clip(list(map(lowest, self.measures)), 1))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

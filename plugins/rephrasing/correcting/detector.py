@@ -23,6 +23,8 @@ class Reading(NamedTuple):
     evidence: Floats
     #: How rare its n-grams were in the pairs, on average.
     novelty: Floats
+    #: How many different n-grams it has, which goes with its length.
+    size: Floats
 
 
 def _counts(rows: Any) -> Ints:
@@ -93,12 +95,13 @@ class Detector(Plain):
         detector = cls(
             weights=(slope * weights).round(5), bias=slope * bias + offset, rarity=rarity.round(4)
         )
-        first, second = np.split(np.array([slope * margin + offset, novelty]), 2, axis=1)
+        readings = np.array([slope * margin + offset, novelty, np.diff(rows.indptr)])
+        first, second = np.split(readings, 2, axis=1)
         return detector, Reading(*first), Reading(*second)
 
     def read(self, texts: Sequence[str]) -> Reading:
         parts = [
-            (rows @ self.weights + self.bias, _average(rows, self.rarity))
+            (rows @ self.weights + self.bias, _average(rows, self.rarity), np.diff(rows.indptr))
             for rows in _batches(texts)
         ]
         return Reading(*np.hstack(parts))

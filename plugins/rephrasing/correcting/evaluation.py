@@ -5,7 +5,7 @@ import pandas
 
 from agora import Ints
 
-from ...stance.tables import Frame
+from ...tables import Frame
 from ..measuring import Scored
 from ..shifts import paired, variance
 from .corrector import METHODS, Corrector

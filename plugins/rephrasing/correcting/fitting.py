@@ -8,7 +8,7 @@ import pandas
 
 from agora import InputError, suggest
 
-from ...stance.tables import Frame, Out, Source
+from ...tables import Frame, Out, Source
 from ..folders import replaceable
 from ..measuring import Measurer
 from ..pairs import Pairs, read_pairs

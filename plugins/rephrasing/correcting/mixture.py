@@ -4,7 +4,7 @@ Both are functions of a few means, some of the pairs and some of the corpus. The
 from drawing those means from their sampling distributions.
 """
 
-from math import log, sqrt
+from math import log
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,11 +14,10 @@ from agora import Floats, Ints, stats
 
 from ..shifts import per_original
 from .detector import Reading
+from .likeness import Likeness
 from .plain import Matrix, Plain, Vector
 
 _DRAWS = 4000
-#: A corpus is unlike the pairs if its novelty is surely off by this many standard deviations.
-UNLIKE = 0.5
 
 
 class Means(Plain):
@@ -82,9 +81,7 @@ class Calibration(Plain):
     correlation: Vector
     #: The detector's probability on people's texts, and on rephrasings.
     outputs: Means
-    #: The mean novelty of the two sides, and its standard deviation.
-    novelty: tuple[float, float]
-    novelty_spread: float
+    likeness: Likeness
 
     @classmethod
     def fit(
@@ -99,14 +96,20 @@ class Calibration(Plain):
             slope=sy / sx,
             correlation=np.where(varies, covariance / (sx * sy), 1),
             outputs=Means.of(expit(np.column_stack([human.evidence, rephrased.evidence])), read),
-            novelty=(human.novelty.mean(), rephrased.novelty.mean()),
-            novelty_spread=sqrt((human.novelty.var() + rephrased.novelty.var()) / 2),
+            likeness=Likeness.fit(human, rephrased, read),
         )
 
     def estimate(
-        self, scores: Floats, origin: Ints, reading: Reading | None, anyway: bool = False
+        self,
+        scores: Floats,
+        origin: Ints,
+        reading: Reading | None,
+        anyway: bool = False,
+        fewest: int = 0,
     ) -> Mixture:
-        """Without a reading, every text is known to be a rephrasing."""
+        """Without a reading, every text is known to be a rephrasing. `fewest` is how many different
+        texts it takes to trust that they are like the pairs.
+        """
         rng, count = np.random.default_rng(0), len(scores)
         output = np.ones(count) if reading is None else expit(reading.evidence)
         drawn = Means.of(np.column_stack([output, scores]), origin).draws(rng)
@@ -117,7 +120,16 @@ class Calibration(Plain):
             probability = posterior(reading.evidence, float(share[0]))
             if np.quantile(rephrased - human, 0.001) <= 0:
                 doubt = "The detector cannot tell the two sides of the pairs apart."
-            doubt = "" if anyway else doubt or self._unlike(reading.novelty, float(share[0]))
+            elif traits := self.likeness.differences(reading, origin, float(share[0])):
+                doubt = (
+                    f"These texts are unlike the pairs ({', '.join(traits)}), so the detector "
+                    "may take what sets them apart for a model's doing."
+                )
+            elif origin.max() + 1 < fewest:
+                doubt = (
+                    f"It takes {fewest} different texts to tell whether they are like the pairs."
+                )
+            doubt = "" if anyway else doubt
         if doubt:
             share, probability = rng.integers(2, size=len(share)).astype(float), output
 
@@ -134,12 +146,3 @@ class Calibration(Plain):
         if doubt:
             found = [one._replace(value=None) for one in found]
         return Mixture(found[0], found[1:], None if doubt else probability, doubt)
-
-    def _unlike(self, novelty: Floats, share: float) -> str:
-        gap = abs(novelty.mean() - np.interp(share, [0, 1], self.novelty))
-        if gap - 2 * novelty.std() / sqrt(len(novelty)) <= UNLIKE * self.novelty_spread:
-            return ""
-        return (
-            "These texts are unlike both sides of the pairs, so the detector may take their "
-            "subject or style for a model's."
-        )

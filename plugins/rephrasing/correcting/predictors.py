@@ -1,4 +1,4 @@
-"""Predictors of the original scores `y` from the rephrased scores `x`, a column a measure."""
+"""Predictors of the original scores, or their change, `y` from the rephrased scores `x`."""
 
 import warnings
 from math import ceil, sqrt
@@ -112,7 +112,7 @@ class Forest(Plain):
 
         forest = RandomForestRegressor(
             TREES,
-            # Leaves of single texts would learn the noise, which is half of the variance.
+            # Leaves of single texts would learn the noise, which is most of the variance.
             min_samples_leaf=max(5, ceil(sqrt(min(len(x), _ROWS_A_TREE)) / 2)),
             max_samples=min(len(x), _ROWS_A_TREE),
             max_depth=_DEPTH,

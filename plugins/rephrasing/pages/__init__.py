@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from agora import Chart, Heading, Page, Paragraph, Table, write_table
+from agora import Block, Page, Paragraph, write_table
 
-from ...stance.tables import Frame
+from ...tables import Frame
 from ..folders import writing
 from ..measuring import Measurer
 
-Block = Heading | Paragraph | Table | Chart
 #: Only this many prompts and models get figures of their own.
 DRAWN = 12
 

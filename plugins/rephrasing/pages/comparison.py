@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from agora import Chart, Floats, Heading, Paragraph, style
+from agora import Block, Chart, Floats, Heading, Paragraph, style
 
-from ...stance.tables import Frame
+from ...tables import Frame
 from .. import tabulating
 from ..measuring import Scored, lowest
 from ..pairs import SIDES
-from . import DRAWN, Block, interval
+from . import DRAWN, interval
 
 _POINTS = 200
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from agora import Chart, Heading, Paragraph, style
+from agora import Block, Chart, Heading, Paragraph, style
 
 from .. import tabulating
 from ..correcting.applying import Corrected
-from . import Block
 
 
 def blocks(found: Corrected, method: str) -> Iterator[Block]:

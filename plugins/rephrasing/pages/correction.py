@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from agora import Chart, Floats, Heading, Paragraph, Table, style
+from agora import Block, Chart, Floats, Heading, Paragraph, Table, style
 
-from ...stance.tables import Frame
+from ...tables import Frame
 from .. import tabulating
 from ..correcting.corrector import Corrector
 from ..correcting.fitting import Correction
-from . import Block
 from .comparison import draw_densities
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from agora import Chart, Heading, Paragraph, style
+from agora import Block, Chart, Heading, Paragraph, style
 
-from ...stance.tables import Frame
+from ...tables import Frame
 from .. import tabulating
 from ..pairs import SIDES
-from . import DRAWN, Block
+from . import DRAWN
 
 
 def blocks(summary: Frame, daily: Frame, alpha: float) -> Iterator[Block]:
