@@ -1,5 +1,6 @@
 """Workers and clusters change how soon a result comes, and nothing else."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -17,6 +18,8 @@ from scripted import Scripted, run
 from travelling import Plain, Stuck
 
 import agora
+from agora.results.files import write_text
+from agora.workers.transfer import copy
 
 SMALL = {"steps": 40, "seeds": 3}
 
@@ -139,6 +142,19 @@ def test_bad_choices_of_workers_are_named():
         run("demo", workers=2, cluster="tcp://127.0.0.1:1")
 
 
+def test_a_file_arrives_though_another_run_writes_the_same_one_meanwhile(tmp_path):
+    path = tmp_path / "inputs" / "communities.parquet"
+
+    class Peer:
+        async def call(self, *arguments):
+            write_text(path, "the same")
+            return b"the same"
+
+    asyncio.run(copy(Peer(), path.name, path, tmp_path / "run"))
+    assert [one for one in tmp_path.rglob("*") if one.is_file()] == [path]
+    assert path.read_text() == "the same"
+
+
 def test_scoring_says_that_it_uses_no_workers(caplog):
     agora.score(["good"], scorer="vader", workers=2, quiet=True)
     assert "runs in this process" in caplog.text
@@ -203,7 +219,12 @@ def test_lost_workers_and_failed_calls_change_no_byte(serve):
 
 @pytest.mark.slow
 def test_an_interrupted_study_goes_on_and_grows_on_workers_and_pays_nothing_twice(serve):
-    server = serve(Server(after(60, lambda: os.killpg(process.pid, signal.SIGINT)), 0.1))
+    def stop():
+        for worker in psutil.Process(process.pid).children():
+            worker.terminate()  # as SLURM does to every process of a job
+        os.killpg(process.pid, signal.SIGINT)
+
+    server = serve(Server(after(60, stop), 0.1))
     study = "provider=Plain(), steps=15, seeds=2, concurrency=4"
     process = script(f"agora.run({study}, out='run', workers=2, report=False)")
     said = process.communicate()[1]

@@ -58,7 +58,7 @@ def said(words: Words, question: Question) -> str:
     if "<" in text:
         text = _THINKING.sub("", text)
     text = text.strip()
-    if finish == "refusal" or _DECLINING.match(text):
+    if finish == "refusal" or (not question.own_refusals and _DECLINING.match(text)):
         raise RefusalError("it was a refusal")
     if text.startswith("<think") or (finish == "length" and not question.may_be_cut):
         raise CutOffError("it was too long and was cut off")
@@ -124,7 +124,9 @@ class Asker:
         attempts = 1 if question.once else ATTEMPTS
         for attempt in range(attempts):
             key = key_of(source, question, prompt, [*name, attempt, *reminder])
-            if (words := self._unsampled.get(key)) is None:
+            if key in self._unsampled:
+                words = self._unsampled[key]
+            else:
                 if (stored := self._recording.take(key)) is not None:
                     self._pool.tally.hits += 1
                 record = stored or await self.fetch(

@@ -58,13 +58,13 @@ def unpack(packed: bytes, versions: dict[str, str]) -> Briefing:
                 f"A worker's version of {package} is {found}, and this process's is {wanted}. "
                 "Results could differ, so give both the same environment."
             )
-    briefing: Briefing
     try:
-        briefing, code = pickle.loads(packed)
+        loaded: tuple[Briefing, dict[str, str | None]] = pickle.loads(packed)
     except Exception as error:
         raise PluginError(
             f"A worker cannot load the study's plugins ({error!r}). Install them there too."
         ) from error
+    briefing, code = loaded
     for name, digest in _imported_code(briefing.scenarios).items():
         if code.get(name, digest) != digest:
             raise PluginError(

@@ -3,6 +3,7 @@
 import os
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -71,6 +72,9 @@ def _end_with(parent: int, scratch: str) -> None:
 if __name__ == "__main__":
     link = Pipes(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # what a plugin prints must stay out of the link
+    # SLURM and systemd signal every process of a job, and the parent still needs its replies.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: None)
     threading.Thread(target=_end_with, args=(int(sys.argv[2]), sys.argv[1]), daemon=True).start()
 
     from agora.workers.worker import serve
