@@ -136,7 +136,7 @@ def test_no_cut_of_a_zst_file_passes_for_the_whole(checksum):
 def test_lines_of_any_length_cross_blocks_whole(name, save):
     chance = random.Random(0)
     sizes = [chance.choice([30, 500, 70_000]) for _ in range(200)]
-    sizes[50:50] = [2_500_000, 1_100_000]
+    sizes[50:50] = [9_000_000, 1_100_000]
     dump = [comment(f"{n:<{size}}", subreddit="aab"[n % 3]) for n, size in enumerate(sizes)]
     counts, table = ingest(save(lines(dump)), name, subreddits="b")
     assert table["text"].tolist() == [one["body"] for one in dump[2::3]]

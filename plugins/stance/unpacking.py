@@ -15,7 +15,7 @@ MAX_LINE = 16 << 20
 #: What a damaged file raises. A cut-off one raises EOFError.
 DAMAGE = OSError, zstandard.ZstdError, zlib.error, lzma.LZMAError
 # Large enough that the threads seldom wait for each other, and small enough for the cache.
-_BLOCK = 1 << 20
+_BLOCK = 4 << 20
 # It repeats, so that it does not stand in its own packed form.
 _SEAL = b"whole" * 20
 
