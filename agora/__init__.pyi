@@ -80,6 +80,7 @@ from .protocols import Scorer as Scorer
 from .protocols import Selector as Selector
 from .protocols import Stop as Stop
 from .protocols import Updater as Updater
+from .protocols import defines as defines
 from .registry import register as register
 from .results import stats as stats
 from .results.export import write_table as write_table
