@@ -125,7 +125,7 @@ def tenfold(b):
     for grow, count, paid in b.sizes(
         (agents, 20_000, False),
         (steps, 10_000, False),
-        (steps, 500, True),
+        (steps, 200, True),
         (seeds, 20, False),
         (conditions, 10, False),
         toy=(steps, 1, True),
