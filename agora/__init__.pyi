@@ -15,6 +15,7 @@ from .core.arrays import Array as Array
 from .core.arrays import Bools as Bools
 from .core.arrays import Floats as Floats
 from .core.arrays import Ints as Ints
+from .core.files import InputFile as InputFile
 from .core.graph import Graph as Graph
 from .core.libraries import import_networkit as import_networkit
 from .core.messages import Limits as Limits
@@ -31,7 +32,6 @@ from .core.plan import Turn as Turn
 from .core.posts import Posts as Posts
 from .core.random import Random as Random
 from .core.settings import Caveat as Caveat
-from .core.settings import InputFile as InputFile
 from .core.settings import Settings as Settings
 from .core.settings import written as written
 from .core.ties import Ties as Ties
@@ -63,7 +63,6 @@ from .inputs.tables import read_table as read_table
 from .inputs.values import to_times as to_times
 from .llm.batching import Batcher as Batcher
 from .llm.upkeep import cache_contents as cache_contents
-from .llm.upkeep import cache_import as cache_import
 from .llm.upkeep import cache_prune as cache_prune
 from .protocols import Agent as Agent
 from .protocols import Channel as Channel
@@ -97,7 +96,8 @@ from .results.report.blocks import Table as Table
 from .results.report.html import Page as Page
 from .results.results import Results as Results
 from .results.results import RunResult as RunResult
+from .results.stored import scenarios as scenarios
 from .runner.estimate import Estimate as Estimate
 from .sharing.packing import pack as pack
+from .sharing.replies import cache_import as cache_import
 from .study.scenario import Scenario as Scenario
-from .study.stored import scenarios as scenarios

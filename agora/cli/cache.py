@@ -56,7 +56,7 @@ def import_(
     cache: _Directory = None,
 ) -> None:
     """Add a run's replies, so that studies need not pay for them again."""
-    from agora.llm.upkeep import cache_import
+    from agora.sharing.replies import cache_import
 
     typer.echo(f"Added {cache_import(run, cache or context.obj):,} replies.")
 

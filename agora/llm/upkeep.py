@@ -1,4 +1,4 @@
-"""Looking into the cache, filling it from recordings, and pruning it: `agora cache`."""
+"""Looking into the cache, and pruning it: `agora cache`."""
 
 import time
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agora.errors import FolderError, suggest
-from agora.llm import recording
 from agora.llm.cache import Cache, Entry
 
 Directory = str | Path | None
@@ -34,7 +33,7 @@ class CacheContents:
     damaged: int
 
 
-def _opened(directory: Directory) -> closing[Cache]:
+def opened_cache(directory: Directory) -> closing[Cache]:
     return closing(Cache(None if directory is None else Path(directory)))
 
 
@@ -42,7 +41,7 @@ def cache_contents(cache: Directory = None) -> CacheContents:
     """What the cache holds, by model and address."""
     found: dict[tuple[str, str], Holding] = {}
     damaged = 0
-    with _opened(cache) as store:
+    with opened_cache(cache) as store:
         for _, answer, stored_at in store.entries():
             if answer is None:
                 damaged += 1
@@ -55,24 +54,6 @@ def cache_contents(cache: Directory = None) -> CacheContents:
             holding.newest = max(holding.newest, stored_at)
     size = sum(path.stat().st_size for path in store.directory.glob("cache.db*"))
     return CacheContents(store.directory, size, [found[key] for key in sorted(found)], damaged)
-
-
-def cache_import(run: str | Path, cache: Directory = None) -> int:
-    """Add a run's recorded replies to the cache, and return how many were new there.
-
-    `run` is a folder, finished or not, a packed file, or a shipped recording's name. Later studies
-    take its replies for the model's own, so import only from those you trust.
-    """
-    from agora.sharing.packing import opened
-
-    results = opened(run)
-    records = (
-        (record["key"], recording.answer_of(record))
-        for folder in sorted(results.path.glob("runs/*/"))
-        for record in recording.read(folder)
-    )
-    with _opened(cache) as store:
-        return store.fill(records)
 
 
 def cache_prune(
@@ -108,7 +89,7 @@ def cache_prune(
             if by_condition and named and stored_at <= before:
                 yield row
 
-    with _opened(cache) as store:
+    with opened_cache(cache) as store:
         rows = list(chosen(store.entries()))
         for name, known in ((model, models), (endpoint, endpoints)):
             if name is not None and name not in known:

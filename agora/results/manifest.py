@@ -17,6 +17,8 @@ from agora.study.study import Variant, digest, variant_id, variant_label
 
 FORMAT_VERSION = 1
 MAX_BYTES = 256_000_000
+#: Among a manifest's notes.
+STAND_IN = "No provider was named, so numeric agents stand in for language agents."
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -125,6 +127,10 @@ class Outcome(BaseModel):
     summary: dict[str, int | float | str | None]
     #: Whether numeric agents stood in for language agents.
     stand_in: bool
+    #: How many posts it had. The table of posts lacks the numeric ones of steps with several.
+    posts: int = 0
+    #: Whether its channel sent each post to its author's followers.
+    to_followers: bool = False
     #: Its replies, calls and cost.
     usage: Usage
     #: Every model that answered.

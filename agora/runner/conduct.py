@@ -11,8 +11,9 @@ from agora.llm.options import Options
 from agora.llm.pool import Pool, too_many_unreadable
 from agora.llm.tally import Usage
 from agora.protocols import Provider
+from agora.results.copies import keep_files
 from agora.results.folder import Folder
-from agora.results.manifest import Outcome
+from agora.results.manifest import STAND_IN, Outcome
 from agora.results.results import Results
 from agora.results.resume import finished_runs
 from agora.runner import consent, lint
@@ -20,13 +21,10 @@ from agora.runner.display import Display
 from agora.runner.estimate import Estimate, estimate
 from agora.runner.outputs import Outputs
 from agora.runner.runs import Runs
-from agora.study.files import keep_files
 from agora.study.scenario import RunSettings
 from agora.study.study import Run, Study, digest
 from agora.workers.background import run_to_end
 from agora.workers.cluster import Cluster
-
-STAND_IN = "No provider was named, so numeric agents stand in for language agents."
 
 
 class Conductor:

@@ -12,11 +12,11 @@ from agora.llm.pool import Pool
 from agora.protocols import Updater
 from agora.results.folder import Folder
 from agora.results.results import Results
+from agora.results.stored import study_of
 from agora.results.writer import TABLES
 from agora.runner.conduct import Conductor
 from agora.runner.display import Display
 from agora.study.load import remarks
-from agora.study.stored import study_of
 
 
 def replay(

@@ -6,6 +6,7 @@ from typing import Any
 
 from agora import registry
 from agora.errors import AgoraError
+from agora.results.manifest import STAND_IN
 from agora.results.report import wording
 from agora.results.report.blocks import Block, Heading, Paragraph, Table
 from agora.results.results import Results
@@ -24,9 +25,12 @@ def warnings(results: Results, *, brief: bool = False) -> Iterator[Block]:
         return
     if stood_in := sum(run.outcome.stand_in for run in results.runs):
         where = "" if stood_in == len(results.runs) else f" in {wording.counted(stood_in, 'run')}"
+        topics = len({one.scenario["topic"] for one in results.variants})
         yield Paragraph(
             f"Numeric agents stand in for language agents{where}, since no provider was named. "
-            "They follow a simple rule, and their results say nothing about language models.",
+            "They follow a simple rule, and their results say nothing about language models."
+            + " Nor do they read the topic, so it makes no difference to them."
+            * (topics > 1),
             warning=True,
         )
     if len(results.seeds) == 1:
@@ -49,8 +53,7 @@ def _design(results: Results) -> list[tuple[str, str]]:
         ("Channel", _distinct(one.scenario["channel"] for one in variants)),
     ]
     # The stand-in and the caveats have boxes of their own.
-    notes = [note for note in manifest.notes if note not in manifest.caveats]
-    if notes := [note for note in notes if "stand in for" not in note]:
+    if notes := [note for note in manifest.notes if note not in (STAND_IN, *manifest.caveats)]:
         facts.append(("Notes", "\n".join(notes)))
     return facts
 

@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from agora.core.settings import FoundFile, kept_at, written
+from agora.core.files import FoundFile, kept_at
+from agora.core.settings import written
 from agora.results.files import replacing
 from agora.study.study import Study
 

@@ -1,19 +1,17 @@
 """The study that a run folder holds, and the scenarios of any study."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from agora.core.settings import Origin
+from agora.core.files import Origin
+from agora.results.results import Results
 from agora.study.changes import Changes
 from agora.study.document import validate
 from agora.study.load import Source, load_study
 from agora.study.scenario import Scenario
 from agora.study.study import Study, Variant
 
-if TYPE_CHECKING:
-    from agora.results.results import Results
 
-
-def study_of(stored: "Results") -> Study:
+def study_of(stored: Results) -> Study:
     """With the wording that its runs used, and the folder's copies of its files."""
     manifest, origin = stored.manifest, Origin(stored.path, frozenset(), replaying=True)
     used: dict[str, dict[str, object]] = {variant.id: {} for variant in manifest.variants}
@@ -39,12 +37,10 @@ def study_of(stored: "Results") -> Study:
     )
 
 
-def scenarios(study: "Source | Results" = "demo", **changes: Any) -> dict[str, Scenario]:
+def scenarios(study: Source | Results = "demo", **changes: Any) -> dict[str, Scenario]:
     """Each variant's validated settings, by its label: of results, or of a study with the changes
     that `agora.run` takes (`provider`, `topic`, `set` and so on). It runs nothing.
     """
-    from agora.results.results import Results
-
     if isinstance(study, Results):
         loaded = study_of(study)
     else:
