@@ -6,12 +6,14 @@ import re
 import subprocess
 import sys
 import zlib
+from itertools import count
 
 import numpy as np
 import pytest
 
 import agora
 from agora.results.explorer import library
+from agora.results.explorer.extract import Extract
 from agora.results.report.layout import turned_like
 
 STUDY = {
@@ -66,6 +68,48 @@ def test_a_small_study_is_there_whole_with_the_librarys_licence(results):
     assert np.cumsum(data["opinions"], axis=0).ravel() / 1000 == pytest.approx(stored, abs=5e-4)
 
 
+class AllSpeak(agora.Channel):
+    def turns(self, world, rng):
+        return (agora.Turn(str(n), world.everyone) for n in count())
+
+
+class OneSpeaks(agora.Channel):
+    def turns(self, world, rng):
+        return (agora.Turn(str(n), world.everyone[:1]) for n in count())
+
+
+class TwoSpeak(agora.Channel):
+    def turns(self, world, rng):
+        return (agora.Turn(str(n), world.everyone[:2]) for n in count())
+
+
+class Whispers(OneSpeaks):
+    def deliver(self, turn, ties, rng):
+        return agora.Deliveries(np.array([9]), np.array([0]))
+
+
+def extracted(**settings):
+    study = {"network": STUDY["network"], "steps": 3, "seeds": 1} | settings
+    [run] = agora.run(study, out="out", quiet=True, report=False).runs
+    return run, unpacked(Extract(run).within(10**6))
+
+
+@pytest.mark.parametrize(
+    ("channel", "all_post"),
+    [(AllSpeak(), True), (OneSpeaks(), False), (TwoSpeak(), None), (Whispers(), None)],
+)
+def test_who_read_what_is_told_from_what_a_channel_did_and_not_from_its_name(channel, all_post):
+    _, data = extracted(channel=channel, interventions=["neutral-content"])
+    assert data["allPost"] is all_post
+
+
+def test_a_summarised_networks_followers_include_the_ties_that_were_added():
+    network = {"type": "watts-strogatz", "agents": 1001}
+    run, data = extracted(network=network, interventions=["broadened-ties"])
+    followers = np.bincount(run.table("ties")["author"].to_numpy())
+    assert data["followers"] == followers[list(map(int, data["ids"]))].tolist()
+
+
 def test_runs_are_left_out_seed_by_seed_and_the_page_says_so(results):
     page, parts = report(results, explorer_mb=0.2)  # time for three runs
     assert held(parts) == {("baseline", 0), ("feed", 0), ("attack (budget 2)", 0)}
@@ -93,6 +137,7 @@ def test_a_chosen_run_comes_with_its_baseline(results):
     [
         ({"only": ["atack"]}, "'atack' is no condition.*attack"),
         ({"seeds": [3]}, "no seed 3.*0 to 2"),
+        ({"seeds": 1}, r"as a list.*seeds=\[1\]"),
         ({"explorer_mb": -1}, "from 0 to 400"),
         ({"explorer_mb": float("nan")}, "from 0 to 400"),
     ],

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections import Counter
 from io import BytesIO
+from itertools import count
 
 import fixture_game
 import numpy as np
@@ -35,6 +36,23 @@ class MarksUp(Scripted):
 class Shouts(agora.Intervention):
     async def rewrite(self, ctx, post):
         return post.replace(text=post.text.upper())
+
+
+class Refuses(Scripted):
+    def answer(self, prompt, seed):
+        said = super().answer(prompt, seed)
+        return said if said.isdigit() else {"text": "", "finish": "refusal"}
+
+
+class Carousel(agora.Channel):
+    """One author a step, and after each step everyone has another follower."""
+
+    def turns(self, world, rng):
+        return (agora.Turn(str(n), np.array([n % world.size])) for n in count())
+
+    def rewire(self, view, rng):
+        everyone, size = view.world.everyone, view.world.size
+        return agora.Ties(size, everyone, (everyone + 1 + view.step % 5) % size)
 
 
 class Reader:
@@ -284,6 +302,41 @@ def test_a_rewiring_run_of_language_and_numeric_agents(read):
             )
             assert number(row[2]) == rounded(run.opinions_at(step)[agent])
     assert f"memory: {MARKUP}" in row[5] and "reasoning: The" in row[5]
+
+
+def test_a_strangers_channel_gets_credit_by_the_ties_of_each_step(read):
+    results, reader = read(SMALL | {"seeds": 1, "channel": Carousel()})
+    opinions = results.opinions.pivot(index="step", columns="agent", values="opinion")
+    moved = opinions.diff().abs().sum(axis=1)
+    rows = reader.rows("posts")
+    shown = {int(row[0]): number(row[3]) for row in rows}
+    assert len(shown) > 30 and shown == pytest.approx(moved[list(shown)].to_dict(), abs=0.01)
+    assert all(int(row[1].split()[1]) == (int(row[0]) - 1) % 14 for row in rows)
+
+
+def test_an_opinion_of_an_earlier_step_does_not_pass_for_a_stance(read):
+    study = SMALL | {"steps": 4, "seeds": 1, "channel": "rounds", "snapshot_every": 4}
+    results, reader = read(study | {"interventions": ["mix"]}, provider=Scripted())
+    [run] = results.runs
+    reader.pick(int(results.updates["agent"][0]))
+    reader.choose("order", "all its updates, step by step")
+    lines = reader.rows("moves")[2][4].splitlines()
+    cards = [line.split() for line in lines if "numeric" in line]
+    assert cards and all(card[3:8:2] == ["opinion", "at", "0"] for card in cards)
+    assert all(number(card[4]) == rounded(run.opinions_at(0)[int(card[1])]) for card in cards)
+    assert "credit for all rounds" in reader["ranking-note"].inner_text()
+
+
+def test_a_post_that_was_never_sent_gets_no_credit(read):
+    study = SMALL | {"seeds": 1, "snapshot_every": 40, "interventions": ["mix"]}
+    results, reader = read(study, provider=Refuses(), max_unreadable=1)
+    [run] = results.runs
+    posts = frame(run, "posts")
+    unsent = posts[posts["post"].isin(frame(run, "voids")["post"])]
+    credited = {int(row[0]) for row in reader.rows("posts")}
+    assert credited and credited.isdisjoint(unsent["step"])
+    reader.pick(unsent["author"].iloc[0])
+    assert "Never sent" in reader["own-posts"].text_content()
 
 
 def test_a_large_network_is_summarised_and_says_so(read):

@@ -41,7 +41,7 @@ class RunResult:
         """One of agents, metrics, opinions, ties, posts and updates, as it is stored."""
         path = self.path / f"{name}.parquet"
         if name in SCHEMAS and not path.exists():
-            return SCHEMAS[name].empty_table()
+            return SCHEMAS[name].empty_table().select(columns or SCHEMAS[name].names)
         return read_parquet(path, columns)
 
     def _latest(self, name: str, step: int | None) -> pa.Table:

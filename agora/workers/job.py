@@ -7,6 +7,7 @@ from agora.engine.execute import execute
 from agora.engine.setup import set_up
 from agora.engine.simulation import Simulation
 from agora.llm.asker import Asker
+from agora.protocols import defines
 from agora.results.folder import Folder
 from agora.results.manifest import Outcome
 from agora.results.writer import RunWriter
@@ -42,6 +43,8 @@ async def perform(
         read_out=simulation.read_out,
         summary=dict(simulation.summary),
         stand_in=stand_in,
+        posts=simulation.planner.posts,
+        to_followers=not defines(scenario.channel, "deliver"),
         usage=asker.meter.usage,
         models=asker.meter.served,
         examples=asker.examples,

@@ -30,6 +30,8 @@ class Choice:
         for name in only:
             if name not in known:
                 raise InputError(f"'{name}' is no condition of this study. {suggest(name, known)}")
+        if isinstance(seeds, int):  # which would be a count, as in `agora.run`, or one seed
+            raise InputError(f"Give the seeds as a list, such as seeds=[{seeds}].")
         for seed in seeds:
             if seed not in results.seeds:
                 first, last = results.seeds[0], results.seeds[-1]

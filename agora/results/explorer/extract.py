@@ -10,7 +10,7 @@ from agora.core.arrays import NOBODY, Floats, Ints
 from agora.core.ties import Ties
 from agora.core.world import ORDINARY
 from agora.results.explorer.encoding import gaps, packed, thousandths
-from agora.results.report.layout import MAX_AGENTS, layout, turned_like
+from agora.results.report.layout import MAX_AGENTS, layout, mostly_changed, turned_like
 from agora.results.results import RunResult
 
 MAX_FRAMES = 201
@@ -22,8 +22,6 @@ BINS = 25
 _WITH_ROLES, _MOST_MOVED, _MOST_FOLLOWED, _AT_RANDOM = 200, 100, 100, 500
 #: The most pairs of a post and a reader that the page is asked to go through.
 _MAX_READINGS = 3_000_000
-#: The channels whose readers are known from the ties, and whether everyone posts in each step.
-_ALL_POST = {"broadcast": False, "rounds": True, "nearest": True}
 
 
 class Extract:
@@ -36,6 +34,8 @@ class Extract:
         self._steps: Ints = opinions["step"].to_numpy()[::size]
         self._opinions: Floats = opinions["opinion"].to_numpy().reshape(-1, size)
         self.drawn = size <= MAX_AGENTS
+        self._outside = int((self._posts["author"].to_numpy() < 0).sum())
+        self._voids: Ints = run.table("voids", ["post"])["post"].to_numpy()
         self._lines = len(self._posts) + len(self._updates)
         self._followed = np.arange(size) if self.drawn else self._sample()
         self._last_places = self._places_at_the_end()
@@ -71,11 +71,10 @@ class Extract:
         return np.unique(np.concatenate(chosen))
 
     def _places_at_the_end(self) -> Floats | None:
-        """Where most ties have changed, the first places no longer show the network."""
         if not (self.drawn and len(self._rewired)):
             return None
         last = self._ties_at(self._steps[-1:])[0]
-        if 2 * len(np.intersect1d(last.codes, self.ties.codes)) >= len(self.ties):
+        if not mostly_changed(self.ties, last):
             return None
         # With against on the left, two runs side by side are easy to compare.
         sides = np.outer(self._opinions[-1] - self._opinions[-1].mean(), [10, 0])
@@ -124,11 +123,12 @@ class Extract:
             "opinions": gaps(thousandths(opinions[:, self._followed])),
             "counts": _histograms(opinions),
             "flips": self._flips(ties, number, len(known)),
-            "followers": None if self.drawn else self.ties.out_degree[known],
+            "followers": None if self.drawn else ties[0].out_degree[known],
             "lastPlaces": None if last is None else thousandths(last.T),
             "metrics": self._read_outs(steps),
             "allPost": self._all_post(ties) if share >= 1 else None,
-            "outside": int((self._posts["author"].to_numpy() < 0).sum()),
+            "outside": self._outside,
+            "voids": gaps(self._voids),
             "cut": len(posts) + len(updates) < self._lines,
             "keptPosts": len(posts),
             "storedPosts": len(self._posts),
@@ -161,14 +161,22 @@ class Extract:
         return flips
 
     def _all_post(self, ties: list[Ties]) -> bool | None:
-        """None where the page cannot tell what a numeric agent had to read."""
-        channel = self._run.variant.scenario["channel"]
-        all_post = _ALL_POST.get(channel["type"] if isinstance(channel, dict) else channel)
-        if all_post:
-            return True if self.drawn and sum(map(len, ties)) <= _MAX_READINGS else None
+        """How the page can tell what a numeric agent had to read: True where everyone posted in
+        each step, False where every post is in the table, and None where it cannot.
+        """
+        outcome, size = self._run.outcome, self.ties.size
+        if not outcome.to_followers:
+            return None
+        if self.drawn and outcome.posts == self._outside + size * self._steps[-1]:
+            return True if sum(map(len, ties)) <= _MAX_READINGS else None
+        if outcome.posts != len(self._posts):
+            return None
+        if not self.drawn:  # the page has only its first ties
+            return None if self._rewired["step"].to_numpy().any() else False
+        ever = np.unique(np.concatenate(list({id(one): one.codes for one in ties}.values())))
         authors = self._posts["author"].to_numpy()
-        readings = ties[0].out_degree[authors[authors >= 0]].sum()
-        return all_post if readings <= _MAX_READINGS or not self.drawn else None
+        readings = np.bincount(ever // size, minlength=size)[authors[authors >= 0]].sum()
+        return False if readings <= _MAX_READINGS else None
 
     def _read_outs(self, steps: Ints) -> dict[str, Any]:
         """The last read-out up to each frame."""

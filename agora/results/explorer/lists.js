@@ -19,10 +19,15 @@ function words({ text, original }) {
   return [said(text), original !== null && element("div", {}, quiet("Before rewriting:"), said(original))];
 }
 
+/** A numeric agent need not post its opinion, so one that stands for a stance is called so. */
+function stanceOf({ stance, step, heldAt }) {
+  if (heldAt === undefined) return stance !== null && `stance ${signed(stance)}`;
+  return `opinion ${signed(stance)}${heldAt < step - 1 ? ` at step ${heldAt}` : ""}`;
+}
+
 function postCard(run, post, go, ...remarks) {
-  const stance = post.stance !== null && `stance ${signed(post.stance)}`;
   const wordless = run.asked.size && post.text === null && post.author !== null;
-  const facts = [stance, wordless && "numeric", ...remarks].filter(Boolean);
+  const facts = [stanceOf(post), wordless && "numeric", ...remarks].filter(Boolean);
   const about = quiet(facts.map((fact) => ` · ${fact}`).join(""));
   const heading = element("div", {}, authorLink(run, post.author, go), about);
   return element("div", { className: "post" }, heading, words(post));
@@ -98,7 +103,8 @@ function listOwnPosts(run, agent, go) {
   const posts = run.postsBy.get(agent) ?? [];
   part("own").hidden = !posts.length;
   part("own").firstElementChild.textContent = `Its own posts (${whole(posts.length)})`;
-  const cells = (post) => [stepLink(go, post.step), signed(post.stance), words(post)];
+  const unsent = (post) => post.void && quiet("Never sent: the model gave no usable text.");
+  const cells = (post) => [stepLink(go, post.step), signed(post.stance), [...words(post), unsent(post)]];
   paged(part("own-posts"), posts, cells, 10);
 }
 
@@ -121,10 +127,12 @@ function listRankings(run, go) {
     numeric && run.allPost !== null &&
       "For numeric agents this is an estimate: each change is credited to what their sources " +
         "posted, whatever a filter hid or a feed added.",
+    numeric && run.allPost && run.steps.length <= run.steps.at(-1) &&
+      "The round after each stored step gets the credit for all rounds up to the next.",
     numeric && run.allPost !== null && !run.drawn && "Only the numeric agents shown above count.",
     numeric && run.allPost === null &&
       "Numeric agents’ moves are credited to no post here: this run is too large for that, or its " +
-        "ties do not say who read what.",
+        "tables do not say who read what.",
     !posts.length && !numeric && "No post moved an ordinary user in this run.",
   ];
   part("ranking-note").textContent = notes.filter(Boolean).join(" ");

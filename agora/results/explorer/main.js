@@ -250,7 +250,10 @@ function omissions(run, label) {
       `A network of ${whole(run.size)} agents is too large to draw, so it is summarised. The ` +
         "histogram and the metrics cover everyone. The dots are a random sample, with the most " +
         "followed, the most moved and those with a role; off the diagonal, they have moved.",
-    run.cut &&
+    run.cut && !run.storedUpdates &&
+      `“${label}” is too large for the page, which holds ${whole(run.keptPosts)} of its ` +
+        `${counted(run.storedPosts, "post")}.`,
+    run.cut && run.storedUpdates &&
       `“${label}” is too large for the page. It holds ${whole(kept)} of its ` +
         `${counted(run.storedUpdates, "update")}, the largest moves, and ${whole(run.keptPosts)} of ` +
         `its ${counted(run.storedPosts, "post")}. The lists below rest on those alone.`,

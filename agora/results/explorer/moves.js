@@ -22,7 +22,8 @@ function movesOf(run, agent) {
     if (opinion === prior) continue;
     const from = run.steps[frame - 1] + 1;
     const sources = run.allPost ? run.ties[frame - 1].sources(agent) : [];
-    const posts = mail?.[frame] ?? sources.map((author) => run.postInRound(author, from));
+    const sent = mail?.[frame] ?? sources.map((author) => run.postInRound(author, from));
+    const posts = sent.filter((post) => !post.void);
     moves.push({ from, step: run.steps[frame], prior, opinion, posts, reply: null });
   }
   return moves;
@@ -31,9 +32,10 @@ function movesOf(run, agent) {
 /** The posts of an agent's sources, under the first frame that shows their effect. */
 function mailOf(run, agent) {
   const mail = run.steps.map(() => []);
-  for (const author of run.ties[0].sources(agent)) {
+  for (const author of new Set([...new Set(run.ties)].flatMap((ties) => ties.sources(agent)))) {
     for (const post of run.postsBy.get(author) ?? []) {
-      mail[run.frameAt(post.step - 1) + 1]?.push(post);
+      const before = run.frameAt(post.step - 1);
+      if (run.ties[before].has(author, agent)) mail[before + 1]?.push(post);
     }
   }
   return mail;

@@ -37,6 +37,10 @@ class Ties {
     return new Ties(this.size, codes);
   }
 
+  has(author, reader) {
+    return this.codes.has(author * this.size + reader);
+  }
+
   ends(code) {
     return [Math.floor(code / this.size), code % this.size];
   }
@@ -53,9 +57,7 @@ class Ties {
 
   followerCount(author) {
     let count = 0;
-    for (let reader = 0; reader < this.size; reader++) {
-      count += this.codes.has(author * this.size + reader);
-    }
+    for (let reader = 0; reader < this.size; reader++) count += this.has(author, reader);
     return count;
   }
 
@@ -73,7 +75,7 @@ class Run {
     return new Run(await read(number), await read(network));
   }
 
-  constructor({ opinions, flips, posts, updates, lastPlaces, ...plain }, network) {
+  constructor({ opinions, flips, posts, voids, updates, lastPlaces, ...plain }, network) {
     Object.assign(this, plain);
     this.numbers = new Map(this.ids.map((id, agent) => [id, agent]));
     this.asked = new Set(this.asked);
@@ -84,16 +86,16 @@ class Run {
     this.lastPlaces = lastPlaces?.map(fromThousandths);
     let ties = (this.firstTies = new Ties(this.ids.length, new Set(summed(network?.ties ?? []))));
     this.ties = flips.map((gaps) => (ties = ties.flipped(summed(gaps))));
-    this.readPosts(posts);
+    this.readPosts(posts, new Set(summed(voids)));
     this.readUpdates(updates);
   }
 
-  readPosts({ number, step, author, stance, text, original }) {
+  readPosts({ number, step, author, stance, text, original }, voids) {
     const steps = summed(step);
     this.posts = new Map();
     this.postsBy = new Map();
     summed(number).forEach((key, n) => {
-      const post = { step: steps[n], author: author[n], stance: stance[n] / 1000 };
+      const post = { step: steps[n], author: author[n], stance: stance[n] / 1000, void: voids.has(key) };
       Object.assign(post, { text: text?.[n] ?? null, original: original?.[n] ?? null });
       this.posts.set(key, post);
       if (!this.postsBy.has(post.author)) this.postsBy.set(post.author, []);
@@ -117,14 +119,18 @@ class Run {
     });
   }
 
-  /** A post by its number. A round's numeric posts are not stored, but are numbered in order. */
+  /**
+   * A post by its number. A round's numeric posts are not stored, but are numbered in order. Their
+   * authors' last stored opinions, those of the step `heldAt`, stand for their stances.
+   */
   post(number) {
     if (!this.posts.has(number)) {
       const post = { step: null, author: null, stance: null, text: null, original: null };
       if (this.allPost) {
         const nth = number - this.outside;
         Object.assign(post, { step: Math.floor(nth / this.size) + 1, author: nth % this.size });
-        post.stance = this.opinions[this.frameAt(post.step - 1)][post.author];
+        const frame = this.frameAt(post.step - 1);
+        Object.assign(post, { stance: this.opinions[frame][post.author], heldAt: this.steps[frame] });
       }
       this.posts.set(number, post);
     }

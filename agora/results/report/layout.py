@@ -21,6 +21,11 @@ def layout(ties: Ties) -> Floats:
     return _layout(ties.size, ties.codes.tobytes())
 
 
+def mostly_changed(first: Ties, later: Ties) -> bool:
+    """Whether the first network's places no longer show the later one."""
+    return 2 * len(np.intersect1d(first.codes, later.codes)) < len(first)
+
+
 def turned_like(places: Floats, other: Floats) -> Floats:
     """`places`, turned or mirrored so that agents lie as near as can be to their `other` ones."""
     best = -1.0, places[:, 0] + 0j

@@ -17,7 +17,7 @@ from agora.core.world import ORDINARY
 from agora.results.comparisons import Statistics
 from agora.results.report import style, wording
 from agora.results.report.blocks import Block, Chart, Heading
-from agora.results.report.layout import MAX_AGENTS, layout
+from agora.results.report.layout import MAX_AGENTS, layout, mostly_changed
 from agora.results.results import RunResult
 
 MAX_TIES = 3000
@@ -142,8 +142,7 @@ def _drawings(snapshots: list[Snapshot], reach: float) -> Figure:
     height = ceil(len(snapshots) / columns) * (side + head)
     figure = Figure((max(side * columns, 7), height + 0.6))
     for number, one in enumerate(snapshots):
-        kept = len(np.intersect1d(one.ties.codes, one.first.codes))
-        basis = one.first if 2 * kept >= len(one.first) else one.ties
+        basis = one.ties if mostly_changed(one.first, one.ties) else one.first
         row, column = divmod(number, columns)
         top = row * (side + head) + head
         axes = style.place(figure, column * side + 0.1, top, side - 0.2, side - 0.1)
