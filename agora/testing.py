@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from agora import api, registry
+from agora.core.files import by_content
 from agora.core.messages import Post, Price, Reply, Request, State
 from agora.core.random import Random
-from agora.core.settings import Plugin, by_content, name_of, plugins_in, written
+from agora.core.settings import Plugin, name_of, plugins_in, written
 from agora.errors import MismatchError, MissingReplyError
 from agora.protocols import Context, Provider, Scorer, Updater
 from agora.results.report.blocks import Section

@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from agora.core.settings import InputFile, Settings
+from agora.core.files import InputFile
+from agora.core.settings import Settings
 from agora.inputs.scale import parse_scale
 from agora.protocols import Distribution
 

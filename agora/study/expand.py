@@ -5,7 +5,8 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from agora.core.settings import Origin, digest_of, written
+from agora.core.files import Origin, digest_of
+from agora.core.settings import written
 from agora.errors import StudyError, suggest
 from agora.study import layers
 from agora.study.document import MAX_RUNS, Condition, Document, validate

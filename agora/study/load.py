@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from agora import registry
-from agora.core.settings import Origin, written
+from agora.core.files import Origin
+from agora.core.settings import written
 from agora.errors import StudyError, suggest
 from agora.protocols import defines
 from agora.study import grid, layers, yaml

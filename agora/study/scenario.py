@@ -5,7 +5,8 @@ from typing import Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationInfo, field_validator, model_validator
 
-from agora.core.settings import InputFile, Origin, Plugin, Settings, plugins_in
+from agora.core.files import InputFile, Origin
+from agora.core.settings import Plugin, Settings, plugins_in
 from agora.errors import StudyError, suggest
 from agora.inputs.population import Population
 from agora.llm import templates

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from agora.core.settings import Caveat, Plugin, by_content, plugins_in, written
+from agora.core.files import by_content
+from agora.core.settings import Caveat, Plugin, plugins_in, written
 from agora.protocols import Provider
 from agora.study.document import Analysis
 from agora.study.grid import Level

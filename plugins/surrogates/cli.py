@@ -9,6 +9,8 @@ from typer import Argument, Option, Typer, echo
 import agora
 
 from .. import surrogates
+from ..options import option
+from ..terminal import printable
 
 app = Typer(
     help="Learn a model's response from a few thousand calls, and run studies on that.",
@@ -18,20 +20,11 @@ app = Typer(
 )
 
 
-def _option(metavar: str, text: str) -> Any:
-    return Option(metavar=metavar, help=text, show_default=False)
-
-
 File = Annotated[Path, Argument(metavar="FILE", help="What `fit` wrote.")]
 
 
-def _plain(text: str) -> str:
-    """Files travel between strangers, and a terminal obeys control characters."""
-    return "".join(one if one.isprintable() else "?" for one in text)
-
-
 def _print(table: "agora.Table") -> None:
-    rows = [[_plain(str(cell)) for cell in row] for row in (table.header, *table.rows)]
+    rows = [[printable(str(cell)) for cell in row] for row in (table.header, *table.rows)]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     echo(f"\n{table.caption}")
     for label, *cells in rows:
@@ -41,7 +34,7 @@ def _print(table: "agora.Table") -> None:
 def _describe(fitted: "surrogates.Fitted") -> None:
     from .wording import errors
 
-    echo(_plain(f"A surrogate of {', '.join(fitted.served)} on {fitted.setting.topic!r}."))
+    echo(printable(f"A surrogate of {', '.join(fitted.served)} on {fitted.setting.topic!r}."))
     echo(f"It learned from {fitted.ratings:,} ratings among {fitted.calls:,} replies.")
     _print(errors(fitted.held_out, "Held-out error of one update"))
     if not all(one.everywhere for one in fitted.samplers().values()):
@@ -57,17 +50,17 @@ def fit(
     out: Annotated[Path, Option(metavar="FILE", help="Where to write it.")] = Path(
         "surrogate.json"
     ),
-    provider: Annotated[str | None, _option("NAME", "The model to probe.")] = None,
-    topic: Annotated[str | None, _option("TEXT", "What the agents discuss.")] = None,
+    provider: Annotated[str | None, option("NAME", "The model to probe.")] = None,
+    topic: Annotated[str | None, option("TEXT", "What the agents discuss.")] = None,
     only: Annotated[
-        list[str] | None, _option("CONDITION", "Go by this condition or variant. Repeatable.")
+        list[str] | None, option("CONDITION", "Go by this condition or variant. Repeatable.")
     ] = None,
-    calls: Annotated[int | None, _option("N", "The probe's size: 8,000 times --posts.")] = None,
+    calls: Annotated[int | None, option("N", "The probe's size: 8,000 times --posts.")] = None,
     posts: Annotated[
-        int | None, _option("N", "The most posts read at once, up to 3. By default the study's.")
+        int | None, option("N", "The most posts read at once, up to 3. By default the study's.")
     ] = None,
     folder: Annotated[
-        Path | None, _option("DIR", "The probe's run folder. The same command resumes there.")
+        Path | None, option("DIR", "The probe's run folder. The same command resumes there.")
     ] = None,
     estimate: Annotated[
         bool, Option("--estimate", help="Give the probe's cost, and ask no model.")
@@ -99,8 +92,8 @@ def show(file: File) -> None:
 def validate(
     file: File,
     run: Annotated[str, Argument(metavar="RUN", help="A real run's folder or packed file.")],
-    out: Annotated[Path | None, _option("DIR", "The folder for the surrogate's run.")] = None,
-    workers: Annotated[int | None, _option("N", "Processes; all cores, where that pays.")] = None,
+    out: Annotated[Path | None, option("DIR", "The folder for the surrogate's run.")] = None,
+    workers: Annotated[int | None, option("N", "Processes; all cores, where that pays.")] = None,
 ) -> None:
     """Run a real study again by the surrogate, and compare trajectories and effects."""
     from . import wording

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from agora import Caveat, InputError, Settings, disk_errors, replacing
 
+from ..terminal import printable
 from .response import Response, Sampler
 from .setting import Setting
 
@@ -61,8 +62,7 @@ class Fitted(Settings):
             (sum(getattr(one, key) ** 2 * one.replies for one in self.held_out) / count) ** 0.5
             for key in ("rmse", "noise", "unmoved")
         )
-        # The file may be a stranger's, and a terminal obeys control characters.
-        served = "".join(c if c.isprintable() else "?" for c in ", ".join(self.served)[:300])
+        served = printable(", ".join(self.served)[:300])
         return Caveat(
             brief=f"surrogate with held-out RMSE {rmse:.3f}",
             text=(

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import agora
-from agora import InputError, Intervention, Results, RunResult, Scenario, StudyError, suggest
+from agora import InputError, Results, RunResult, Scenario, StudyError, defines, suggest
 
 from . import probe
 from .fitted import Fitted, read
 from .replies import digest_of, gather
 from .response import MAX_POSTS
-from .setting import Setting, acting_on_text, writes
+from .setting import Setting, acting_on_text
 
 Source = str | Path | Mapping[str, Any]
 
@@ -153,7 +153,7 @@ def _chosen(scenarios: Mapping[str, Scenario], only: Sequence[str]) -> dict[str,
         for label, one in scenarios.items()
         if (not only or label in only or conditions[label] in only)
         and "updater" in one.text_readers
-        and writes(one.agent)
+        and defines(one.agent, "post")
         and not acting_on_text(one)
     }
     if not found:
@@ -183,7 +183,7 @@ def _templates(runs: Sequence[RunResult]) -> set[str]:
 
 
 def _routers(scenario: Scenario) -> int:
-    return sum(type(one).route is not Intervention.route for one in scenario.interventions.values())
+    return sum(defines(one, "route") for one in scenario.interventions.values())
 
 
 def _earlier(path: Path) -> Setting | None:

@@ -5,11 +5,7 @@ from typing import Any, Self
 
 from pydantic import JsonValue
 
-from agora import Agent, Scenario, Settings, StudyError, written
-
-
-def writes(agent: Agent) -> bool:
-    return type(agent).post is not Agent.post
+from agora import Agent, Scenario, Settings, StudyError, defines, written
 
 
 def acting_on_text(scenario: Scenario) -> list[str]:
@@ -29,7 +25,7 @@ class Setting(Settings):
     def of(cls, scenario: Scenario, templates: Iterable[str]) -> Self:
         if scenario.provider is None:
             raise StudyError("A surrogate is fitted to a model. Name one with --provider.")
-        if type(scenario.agent).start is not Agent.start:
+        if defines(scenario.agent, "start"):
             raise StudyError(
                 f"The agent '{written(scenario.agent)['type']}' has a state of its own beyond "
                 "opinion and stubbornness, and a surrogate cannot carry that."
@@ -56,7 +52,7 @@ class Setting(Settings):
                 yield f"another wording of the prompt {name!r}"
 
     def other_writer(self, agent: Agent) -> Iterator[str]:
-        if writes(agent):
+        if defines(agent, "post"):
             yield from _unlike("agent", self.agent, written(agent))
 
 
