@@ -22,6 +22,11 @@ _FINISHES: dict[str, Literal["length", "refusal"]] = {
 }
 
 
+def first_set(*variables: str) -> str:
+    """The value of the first of these environment variables that has one."""
+    return next(filter(None, (os.getenv(name, "").strip() for name in variables)), "")
+
+
 def public_address(url: str) -> str:
     """An address without its credentials, query or trailing slash."""
     try:
@@ -58,19 +63,18 @@ class Chat(Provider):
         return {"model": self.route(), **self.decoding()}
 
     def address(self) -> str:
-        given = (os.getenv(name, "").strip() for name in self.address_variables)
-        return next(filter(None, given), self.default_address)
+        return first_set(*self.address_variables) or self.default_address
 
     def endpoint(self) -> str:
         return public_address(self.address()) if self.address() else ""
 
     def ready(self) -> None:
-        if self.key_variable and not os.getenv(self.key_variable, "").strip():
+        if self.key_variable and not first_set(self.key_variable):
             raise ProviderError(
                 f"{self.key_variable} is not set, and {self.route()} needs it. Set it to your key, "
                 "or leave out --provider to run with numeric agents."
             )
-        if self.key_variable and not _KEY.fullmatch(os.environ[self.key_variable].strip()):
+        if self.key_variable and not _KEY.fullmatch(first_set(self.key_variable)):
             raise ProviderError(
                 f"{self.key_variable} has a space, a quotation mark or another character that no "
                 "key has. Set it to the key alone."

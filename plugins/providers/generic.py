@@ -1,6 +1,5 @@
 """Any other model that litellm can call."""
 
-import os
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -8,7 +7,7 @@ from pydantic import Field
 
 from agora import Price, ProviderError, Request, suggest
 
-from .chat import Chat, public_address
+from .chat import Chat, first_set, public_address
 from .client import client
 from .faults import explain
 from .servers import NO_KEY, SERVERS, Server
@@ -19,10 +18,6 @@ _AS_OPENAI = ("openai", "custom_openai", "aiohttp_openai", "text-completion-open
 # litellm takes any model with one of these in its name for OpenAI's, whatever its service.
 _OPENAI_TUNES = ("ft:babbage-002", "ft:davinci-002", "ft:gpt-3.5-turbo")
 _OTHER_KEY = "OPENAI_LIKE_API_KEY"
-
-
-def _first_set(*variables: str) -> str:
-    return next(filter(None, (os.getenv(name, "").strip() for name in variables)), "")
 
 
 class LiteLLM(Chat):
@@ -75,7 +70,7 @@ class LiteLLM(Chat):
     def address(self) -> str:
         if self._server:
             return self._server.address
-        return _first_set(f"{self._stem()}_BASE_URL", f"{self._stem()}_API_BASE")
+        return first_set(f"{self._stem()}_BASE_URL", f"{self._stem()}_API_BASE")
 
     def endpoint(self) -> str:
         return public_address(self.address()) if self.address() else self._service()
@@ -119,7 +114,7 @@ class LiteLLM(Chat):
             return {}  # the server's arguments have it
         litellm, service = client(), self._service()
         if self._borrows_openai_interface():
-            return {"api_key": _first_set(_OTHER_KEY) or NO_KEY}
+            return {"api_key": first_set(_OTHER_KEY) or NO_KEY}
         if service in _AS_OPENAI:
             return {}
         if any(name in self.model for name in _OPENAI_TUNES):
@@ -131,7 +126,7 @@ class LiteLLM(Chat):
             raise ProviderError(f"{self._stem()}_API_BASE is not set, and {self.model} needs it.")
         return {
             "api_base": address,
-            "api_key": _first_set(f"{self._stem()}_API_KEY") or key or NO_KEY,
+            "api_key": first_set(f"{self._stem()}_API_KEY") or key or NO_KEY,
         }
 
     def arguments(self, request: Request) -> dict[str, Any]:

@@ -1,11 +1,10 @@
 """The servers that people run models on themselves, and how each is reached."""
 
-import os
 from typing import Any, NamedTuple
 
 from agora import ProviderError, Request
 
-from .chat import public_address
+from .chat import first_set, public_address
 from .faults import without_secrets
 
 #: Sent where the user has set no key, since litellm would otherwise fall back on OpenAI's.
@@ -28,7 +27,7 @@ class Server(NamedTuple):
 
     @property
     def given(self) -> str:
-        return os.getenv(self.variable, "").strip()
+        return first_set(self.variable)
 
     @property
     def address(self) -> str:
@@ -42,7 +41,7 @@ class Server(NamedTuple):
 
     @property
     def key(self) -> str:
-        return os.getenv(f"{self.stem}_API_KEY", "").strip() or NO_KEY
+        return first_set(f"{self.stem}_API_KEY") or NO_KEY
 
     def arguments(self, request: Request, context: int) -> dict[str, Any]:
         """Each draw has its own seed. With one for all, equal prompts would get equal replies."""
