@@ -67,7 +67,8 @@ class Measurer:
     def texts(self, texts: Frame) -> Floats:
         """A row for each text of a column, with NaN where it is empty or got no readable score."""
         rows, distinct = pandas.factorize(texts)
-        return (polarity(distinct) if self.is_vader else self._asked(distinct.tolist()))[rows]
+        scores = polarity(distinct) if self.is_vader else self._asked(distinct.tolist())
+        return np.asarray(scores[rows])
 
     def _asked(self, texts: list[str]) -> Floats:
         if self.topic:
@@ -89,7 +90,7 @@ class Measurer:
             original, rephrased = map(self.texts, sides)
         else:  # both under one cap on spending
             original, rephrased = np.split(self.texts(pandas.concat(sides)), 2)
-        bad = np.isnan(original + rephrased).any(axis=1)
+        bad = np.isnan((original + rephrased).sum(axis=1))
         return Scored(pairs.without(bad, UNSCORED), original[~bad], rephrased[~bad])
 
 
