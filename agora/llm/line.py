@@ -76,11 +76,20 @@ class Line:
         self._closing = True
 
     async def call(self, request: Request, priority: Priority) -> Reply:
-        retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type(TransientError), wait=_pause
-        )
         timeouts: list[TimeoutError] = []
-        return await retrying(self._attempt, request, priority, timeouts)
+        # tenacity is a sixth of Agora's work on a call, so it comes in only after a failure.
+        try:
+            return await self._attempt(request, priority, timeouts)
+        except TransientError as error:
+            first = [error]
+
+        async def again() -> Reply:
+            if first:
+                raise first.pop()
+            return await self._attempt(request, priority, timeouts)
+
+        transient = tenacity.retry_if_exception_type(TransientError)
+        return await tenacity.AsyncRetrying(retry=transient, wait=_pause)(again)
 
     async def _attempt(
         self, request: Request, priority: Priority, timeouts: list[TimeoutError]
