@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from agora import Chart, Heading, Paragraph, Results, Section, Table
+from agora import Block, Heading, Paragraph, Results, Section
 
 from . import figures, tables
 from .outcomes import Outcomes
 from .scoring_report import scorer_checks
-
-Block = Heading | Paragraph | Table | Chart
 
 
 class GameSection(Section):

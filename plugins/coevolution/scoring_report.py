@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from agora import Chart, Heading, Paragraph, Table, stats, style
+from agora import Block, Chart, Heading, Paragraph, Table, stats, style
 
 from .control import control
 from .figures import against_alpha
 from .outcomes import Outcomes, of_seeds
 
 
-def scorer_checks(outcomes: Outcomes) -> Iterator[Heading | Paragraph | Table | Chart]:
+def scorer_checks(outcomes: Outcomes) -> Iterator[Block]:
     every, runs = outcomes.results.runs, outcomes.runs.copy()
     if all(run.outcome.stand_in or not run.outcome.usage.questions for run in every):
         return

@@ -1,7 +1,6 @@
 """`agora stance`. The commands parse and print; the work is in the functions of the same names."""
 
 import json
-import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +9,7 @@ from typer import Argument, Option, Typer, echo
 
 from .. import stance
 from ..options import Folder, Provider, Text, given, option
+from ..terminal import printable
 
 app = Typer(
     help="From a Reddit dump to a population.",
@@ -33,15 +33,10 @@ MaxCost = Annotated[float | None, option("USD", "A hard cap on spending; 5 unles
 Offline = Annotated[bool, Option("--offline", help="Ask no model; a missing score is an error.")]
 
 
-def _plain(text: str) -> str:
-    """Without the characters that could steer a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
-
-
 def _notes(table: Any) -> None:
     """What the reader of a table passed over, such as other worksheets."""
     for note in table.attrs.get("notes", ()):
-        echo(_plain(note), err=True)
+        echo(printable(note), err=True)
 
 
 @app.command()
@@ -119,7 +114,7 @@ def pick(
     if near:
         echo("These are the furthest. If they are off the topic, raise --similarity.")
         for row in picked.nsmallest(5, "similarity").to_dict("records"):
-            echo(f"{row['similarity']:>6.2f}  {_plain(row[text][:110])}")
+            echo(f"{row['similarity']:>6.2f}  {printable(' '.join(row[text].split())[:110])}")
 
 
 @app.command()
@@ -227,7 +222,7 @@ def evaluate(
         "{texts:>7,}  {r:>6.3f}  {accuracy:>8.3f}  {balanced_accuracy:>8.3f}  {mean_error:>10.3f}"
     )
     for row in claims + [figures | {"claim": "All"}] * (len(claims) > 1):
-        echo(f"{line.format(**row)}  {_plain(row['claim'])}")
+        echo(f"{line.format(**row)}  {printable(row['claim'])}")
     if figures["unscored"]:
         echo(f"{figures['unscored']:,} texts got no readable score, and are not counted.")
     echo(f"The calibration plot is in {plot}.")
