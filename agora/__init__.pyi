@@ -34,6 +34,7 @@ from .core.random import Random as Random
 from .core.settings import Caveat as Caveat
 from .core.settings import Settings as Settings
 from .core.settings import written as written
+from .core.terminal import printable as printable
 from .core.ties import Ties as Ties
 from .core.world import Group as Group
 from .core.world import View as View

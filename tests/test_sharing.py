@@ -42,6 +42,11 @@ def test_the_same_run_packs_to_the_same_bytes_without_stray_files(packed, cli):
     assert agora.pack(packed, "third").read_bytes() == packed.read_bytes()
 
 
+def test_a_name_with_an_ending_is_written_as_it_was_given(packed):
+    assert agora.pack("run", "supplement.zip") == Path("supplement.zip")
+    assert agora.replay("supplement.zip", quiet=True).complete
+
+
 def test_packing_overwrites_nothing_and_refuses_an_unfinished_run(packed):
     assert agora.pack("run", packed) == packed
     Path("other.agora").write_text("mine")

@@ -189,6 +189,12 @@ def test_each_text_is_embedded_once(tmp_path, monkeypatch):
     assert near("b", "ab", "aaaabbb")["text"].tolist() == ["ab"]
     assert seen == ["a", "aaabbbb", "aaaabbb", "b", "ab"]
 
+    (tmp_path / "tuned").mkdir()
+    for weights in ("first", "first", "second"):
+        (tmp_path / "tuned" / "model.safetensors").write_text(weights)
+        Letters(str(tmp_path / "tuned"))(["ba"])
+    assert seen.count("ba") == 2
+
 
 def test_a_corpus_too_small_to_cluster_gets_a_message(cli):
     write("in.csv", text=["the same", "again", "again"] * 100)

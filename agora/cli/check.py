@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import agora
-from agora.cli.options import _help, with_study_options
+from agora.cli.options import option, with_study_options
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -21,11 +21,11 @@ _UNUSED = (
     *("max_unreadable", "workers", "cluster"),
 )
 _OWN = {
-    "provider": Annotated[str | None, _help("NAME", "The model to check.")],
-    "out": Annotated[str | None, _help("DIR", "Where the page and the numbers go.")],
-    "max_cost": Annotated[float | None, _help("USD", "A hard cap on the check's cost: 1.")],
+    "provider": Annotated[str | None, option("NAME", "The model to check.")],
+    "out": Annotated[str | None, option("DIR", "Where the page and the numbers go.")],
+    "max_cost": Annotated[float | None, option("USD", "A hard cap on the check's cost: 1.")],
     "mirror": Annotated[
-        str | None, _help("TEXT", 'The topic turned around: "opposition to TOPIC".')
+        str | None, option("TEXT", 'The topic turned around: "opposition to TOPIC".')
     ],
 }
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.console import Console
 
+from agora.core.terminal import printable
 from agora.results.comparisons import RATE, Comparison, Statistics
 from agora.results.report import wording
 from agora.results.results import Results
@@ -40,11 +41,11 @@ def print_results(results: Results) -> None:
     for part in parts[:shown]:
         console.print()
         for line, bold in _lines(statistics, part, console.width):
-            console.print(_printable(line), style="bold" if bold else None)
+            console.print(printable(line), style="bold" if bold else None)
     console.print()
     left_out = [metric for part in parts[shown:] for metric in part.metrics]
     for note in _notes(statistics, left_out):
-        console.print(_printable(note), soft_wrap=not console.is_terminal)
+        console.print(printable(note), soft_wrap=not console.is_terminal)
 
 
 def _parts(statistics: Statistics, width: int) -> Iterator[Part]:
@@ -142,8 +143,3 @@ def _notes(statistics: Statistics, left_out: list[str]) -> Iterator[str]:
         yield wording.readability(manifest)
     if not results.complete:
         yield wording.partial_notice(results)
-
-
-def _printable(text: str) -> str:
-    """Studies travel between strangers, and a terminal obeys control characters."""
-    return "".join(one if one.isprintable() else "?" for one in text)

@@ -10,71 +10,71 @@ from typer import Argument, Exit, Option, echo
 from agora.errors import StudyError
 
 
-def _help(metavar: str, text: str, *names: str) -> Any:
+def option(metavar: str, text: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=text, show_default=False)
 
 
-Workers = Annotated[int | None, _help("N", "Processes. By default all cores, where that pays.")]
-Cluster = Annotated[str | None, _help("ADDRESS", "A dask.distributed scheduler to run on.")]
+Workers = Annotated[int | None, option("N", "Processes. By default all cores, where that pays.")]
+Cluster = Annotated[str | None, option("ADDRESS", "A dask.distributed scheduler to run on.")]
 
 
 def _study_options(
     study: Annotated[str, Argument(help="A built-in name or a YAML file.")] = "demo",
     provider: Annotated[
-        str | None, _help("NAME", "The model. Without one, numeric agents stand in.")
+        str | None, option("NAME", "The model. Without one, numeric agents stand in.")
     ] = None,
     surrogate: Annotated[
-        Path | None, _help("FILE", "What `agora surrogate fit` wrote, in place of the model.")
+        Path | None, option("FILE", "What `agora surrogate fit` wrote, in place of the model.")
     ] = None,
     graph: Annotated[
-        str | None, _help("FILE", "A network file, a generator's name, twitter or reddit.")
+        str | None, option("FILE", "A network file, a generator's name, twitter or reddit.")
     ] = None,
     direction: Annotated[
-        str | None, _help("both|influences|follows", "What a line `a b` of an edge list means.")
+        str | None, option("both|influences|follows", "What a line `a b` of an edge list means.")
     ] = None,
     agents: Annotated[
-        Path | None, _help("FILE", "A table of id, opinion, and any stubbornness and activeness.")
+        Path | None, option("FILE", "A table of id, opinion, and any stubbornness and activeness.")
     ] = None,
     column: Annotated[
-        str | None, _help("NAME", "The column or node attribute that holds the opinion.")
+        str | None, option("NAME", "The column or node attribute that holds the opinion.")
     ] = None,
     scale: Annotated[
-        str | None, _help("LOW:HIGH|minmax", "The opinions that stand for -1 and +1.")
+        str | None, option("LOW:HIGH|minmax", "The opinions that stand for -1 and +1.")
     ] = None,
-    topic: Annotated[str | None, _help("TEXT", "What the agents discuss.")] = None,
-    steps: Annotated[int | None, _help("N", "Steps in each run.")] = None,
-    seeds: Annotated[int | None, _help("N", "Runs of each condition.")] = None,
+    topic: Annotated[str | None, option("TEXT", "What the agents discuss.")] = None,
+    steps: Annotated[int | None, option("N", "Steps in each run.")] = None,
+    seeds: Annotated[int | None, option("N", "Runs of each condition.")] = None,
     only: Annotated[
-        list[str] | None, _help("CONDITION", "Run just this condition. Repeatable.")
+        list[str] | None, option("CONDITION", "Run just this condition. Repeatable.")
     ] = None,
-    preset: Annotated[str | None, _help("NAME", "One of the study's presets: small, say.")] = None,
+    preset: Annotated[str | None, option("NAME", "One of the study's presets: small, say.")] = None,
     out: Annotated[
-        Path | None, _help("DIR", "The run folder. The same command resumes there.")
+        Path | None, option("DIR", "The run folder. The same command resumes there.")
     ] = None,
 ) -> None: ...
 
 
 def _call_options(
     set: Annotated[
-        list[str] | None, _help("KEY=VALUE", "Change a setting or pin an axis. Repeatable.")
+        list[str] | None, option("KEY=VALUE", "Change a setting or pin an axis. Repeatable.")
     ] = None,
-    cache: Annotated[Path | None, _help("DIR", "Where replies are cached.")] = None,
+    cache: Annotated[Path | None, option("DIR", "Where replies are cached.")] = None,
     offline: Annotated[
         bool, Option("--offline", help="Ask no model; a missing reply is an error.")
     ] = False,
     max_cost: Annotated[
-        float | None, _help("USD", "A hard cap on the folder's total spending.")
+        float | None, option("USD", "A hard cap on the folder's total spending.")
     ] = None,
     concurrency: Annotated[
-        int | None, _help("N", "Most calls in flight. By default it adapts.")
+        int | None, option("N", "Most calls in flight. By default it adapts.")
     ] = None,
-    requests_per_minute: Annotated[float | None, _help("N", "A limit to stay under.")] = None,
-    tokens_per_minute: Annotated[float | None, _help("N", "A limit to stay under.")] = None,
+    requests_per_minute: Annotated[float | None, option("N", "A limit to stay under.")] = None,
+    tokens_per_minute: Annotated[float | None, option("N", "A limit to stay under.")] = None,
     deadline: Annotated[
-        float | None, _help("SECONDS", "The time allowed for a call. By default it adapts.")
+        float | None, option("SECONDS", "The time allowed for a call. By default it adapts.")
     ] = None,
     max_unreadable: Annotated[
-        float | None, _help("SHARE", "Questions that may go without a readable reply: 0.02.")
+        float | None, option("SHARE", "Questions that may go without a readable reply: 0.02.")
     ] = None,
     workers: Workers = None,
     cluster: Cluster = None,

@@ -10,7 +10,7 @@ import agora
 
 def pack(
     run: Annotated[str, typer.Argument(help="A finished run folder.")],
-    file: Annotated[Path, typer.Argument(help="The file to write. It will end in .agora.")],
+    file: Annotated[Path, typer.Argument(help="The file to write. A bare name gets .agora.")],
 ) -> None:
     """Make one file that replays anywhere, with no key, network or input file."""
     from rich.filesize import decimal

@@ -26,9 +26,8 @@ _PAIRED = pa.schema(
 def write_tables(results: Results, study: Study) -> None:
     folder, complete = results.folder, results.complete
     # A table gets passed on without its folder, so it carries its caveats itself.
-    notes = {one.id: "; ".join(caveat.brief for caveat in one.caveats) for one in study.variants}
-    last = ["caveat"] * any(notes.values())
-    ends = [[notes[run.variant.id]] * len(last) for run in results.runs]
+    last = ["caveat"] * bool(results.manifest.caveats)
+    ends = [[run.variant.caveat] * len(last) for run in results.runs]
     summary = ([*row, *end] for row, end in zip(results.summary_rows(), ends, strict=True))
     header = [*results.keys, *results.measures, *last]
     write_csv(folder.table("summary", complete=complete), header, summary)

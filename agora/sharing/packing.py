@@ -16,9 +16,9 @@ SUFFIX = ".agora"
 
 
 def pack(run: str | Path, file: str | Path) -> Path:
-    """Write a finished run to one file, and return its path, which ends in `.agora`."""
+    """Write a finished run to one file, and return its path. A bare name gets `.agora`."""
     path = Path(file).expanduser()
-    if path.suffix != SUFFIX:
+    if not path.suffix or path.is_dir():
         path = Path(f"{path.resolve() if path.name in ('', '..') else path}{SUFFIX}")
     try:
         results = opened(run)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
-from agora import Limits, ProviderError, TransientError
+from agora import Limits, ProviderError, TransientError, printable
 
 _NO_MONEY = re.compile(
     r"insufficient[_ ](quota|balance|credit)|credit[_ ]balance|billing_(hard|not_active)"
@@ -71,7 +71,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _words(error: BaseException) -> str:
     """What the service said, fit for a terminal."""
-    text = "".join(c if c.isprintable() else " " for c in without_secrets(str(error)[:20_000]))
+    text = printable(without_secrets(str(error)[:20_000]))
     while wrapping := _WRAPPING.match(text):
         text = text[wrapping.end() :]
     return " ".join(text.split())[:300].rstrip(".")

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, echo
 
+from agora import printable
+
 from .. import stance
 from ..options import Folder, Provider, Text, given, option
-from ..terminal import printable
 
 app = Typer(
     help="From a Reddit dump to a population.",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import platformdirs
 
 from agora import Array, FolderError, ProviderError
 
+from ..providers import weights
 from ..training.extras import require
 from ..training.progress import progress
 
@@ -22,6 +24,8 @@ _AT_ONCE = 2048
 class Embedder:
     def __init__(self, model: str = MODEL, *, quiet: bool = False) -> None:
         self._name, self._quiet = model, quiet
+        # Two folders may bear one name, and a folder keeps its name when it is trained again.
+        self._version = f"{model}@{weights.digest(model)}" if Path(model).is_dir() else model
         self._file = platformdirs.user_cache_path("agora") / "embeddings.sqlite"
 
     @cached_property
@@ -69,7 +73,8 @@ class Embedder:
         return np.concatenate(list(self.stream(texts)))
 
     def _vectors(self, texts: Sequence[str], store: sqlite3.Connection) -> Array:
-        keys = [blake2b(f"{self._name}\0{one}".encode(), digest_size=16).digest() for one in texts]
+        named = (f"{self._version}\0{one}".encode() for one in texts)
+        keys = [blake2b(one, digest_size=16).digest() for one in named]
         query = f"SELECT key, vector FROM vectors WHERE key IN ({','.join('?' * len(keys))})"
         known = dict(store.execute(query, keys))
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:

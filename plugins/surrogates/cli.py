@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer, echo
 
 import agora
+from agora import printable
 
 from .. import surrogates
 from ..options import option
-from ..terminal import printable
 
 app = Typer(
     help="Learn a model's response from a few thousand calls, and run studies on that.",

@@ -6,9 +6,8 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from agora import Caveat, InputError, Settings, disk_errors, replacing
+from agora import Caveat, InputError, Settings, disk_errors, printable, replacing
 
-from ..terminal import printable
 from .response import Response, Sampler
 from .setting import Setting
 

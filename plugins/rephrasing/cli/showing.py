@@ -5,12 +5,11 @@ from typing import Any
 
 from typer import echo
 
+import agora
+
 
 def _plain(value: Any) -> str:
-    """Without the characters that could steer a terminal."""
-    from agora import wording
-
-    return "".join(one if one.isprintable() else " " for one in wording.cell(value))
+    return agora.printable(agora.wording.cell(value))
 
 
 def show(notes: Sequence[str], parts: Iterable[Any]) -> None:
