@@ -27,12 +27,16 @@ from agora.results.manifest import Manifest, Outcome, StoredVariant
 from agora.results.writer import SCHEMAS, TABLES
 from agora.study.document import Analysis, Condition, Document, Preset
 from agora.study.scenario import DEFAULTS, WRITER, RunSettings
+from agora_plugins import rephrasing, stance, surrogates
 from agora_plugins.providers.hosted import Named
 
 DOCS = Path(__file__).parent.parent / "docs"
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- /generated -->)", re.DOTALL)
 #: Members that a plugin has no use for.
-ENGINES_OWN = re.compile(r"\w+\.(_|protocol|all_)|World\.(of|kind)|Posts\.(stored|add)")
+ENGINES_OWN = re.compile(
+    r"\w+\.(_|protocol|all_)|World\.(of|kind)|Posts\.(stored|add)"
+    r"|Results\.(folder|unpacked|key_of|summary_rows|paired_table)"
+)
 
 
 def table(header, rows):
@@ -129,6 +133,41 @@ def hooks():
             yield f"### `{model.__name__}`"
             yield from filter(None, [summary(model)])
             yield table(["Member", "Meaning"], members(model))
+
+
+def _functions(module, names):
+    rows = []
+    for name in sorted(names):
+        if inspect.isfunction(function := inspect.unwrap(getattr(module, name))):
+            given = inspect.signature(function).parameters.values()
+            bare = inspect.Signature([one.replace(annotation=one.empty) for one in given])
+            call = re.sub(r"<class '(\w+)'>", r"\1", f"`{name}{bare}`")
+            rows.append([call, " ".join(function.__doc__.split())])
+    return table(["Function", "What it does"], rows)
+
+
+def functions():
+    for module in (agora, stance, rephrasing, surrogates):
+        yield f"## `{module.__name__}`"
+        yield _functions(module, module.__all__)
+    for name in ("stats", "style"):
+        own = vars(module := getattr(agora, name)).items()
+        names = [k for k, one in own if k[0] != "_" and inspect.getmodule(one) is module]
+        yield f"## `agora.{name}`"
+        yield _functions(module, names)
+
+
+def classes():
+    for name in ("Results", "RunResult", "Heading", "Paragraph", "Table", "Chart"):
+        yield f"### `{name}`"
+        yield from filter(None, [summary(model := getattr(agora, name))])
+        yield table(["Member", "Meaning"], members(model))
+
+
+def errors():
+    kinds = [getattr(agora, name) for name in agora.__all__ if name.endswith("Error")]
+    rows = [[f"`{one.__name__}`", f"`{one.__base__.__name__}`", summary(one)] for one in kinds]
+    yield table(["Error", "Is a", "When"], rows)
 
 
 def study_settings():

@@ -13,6 +13,7 @@ def estimate(**settings: Any) -> None:
 
 
 def print_estimate(found: "agora.Estimate") -> None:
+    """Print an estimate as `agora estimate` does."""
     from rich.console import Console
     from rich.table import Column, Table
 

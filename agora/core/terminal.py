@@ -2,5 +2,5 @@
 
 
 def printable(text: str) -> str:
-    """Files travel between strangers, and a terminal obeys control characters."""
+    """Without control characters, which a terminal would obey even in a stranger's file."""
     return "".join(one if one.isprintable() else " " for one in text)

@@ -28,7 +28,7 @@ class _Generator(GenerateJsonSchema):
 
 
 def study_schema() -> Schema:
-    """It catches a misspelt key or a value out of range. `agora estimate` checks all the rest."""
+    """A study file's JSON Schema. It catches a misspelt key or a value out of range."""
     named: dict[str, dict[str, Any]] = {}
     for one in plugins():
         if one.error is None and one.kind != "section":

@@ -20,6 +20,7 @@ _ALWAYS_ALLOWED, _MAX_GROWTH = 256_000_000, 5_000
 
 @contextmanager
 def disk_errors() -> Iterator[None]:
+    """Turns an `OSError` in the block into a `FolderError` that says how to go on."""
     try:
         yield
     except OSError as error:

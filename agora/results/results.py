@@ -24,7 +24,11 @@ class RunResult:
     """One finished run."""
 
     def __init__(self, folder: Folder, variant: StoredVariant, seed: int, outcome: Outcome) -> None:
-        self.variant, self.seed, self.outcome = variant, seed, outcome
+        #: Its condition, grid levels and settings.
+        self.variant = variant
+        self.seed = seed
+        #: Its run.json.
+        self.outcome = outcome
         self._folder = folder
         self.path = folder.run(variant.id, seed)
 

@@ -115,6 +115,7 @@ def legend(figure: Figure, columns: int = 5) -> None:
 
 
 def wrap(text: str, width: int, lines: int = 2) -> str:
+    """A label in at most `lines` lines of `width` characters."""
     return textwrap.fill(text, width, max_lines=lines, placeholder="…")
 
 
