@@ -116,4 +116,5 @@ def test_a_notebooks_plugin_inside_another_survives_a_later_change():
 
 def test_a_preset_says_that_it_cut_the_study():
     results = run("manipulation", preset="small", only="baseline", steps=0)
-    assert results.manifest.notes[0].startswith("Preset 'small': Three seeds")
+    note = "Preset 'small', before options changed its size: Three seeds"
+    assert results.manifest.notes[0].startswith(note)

@@ -64,7 +64,9 @@ def load_study(source: Source, changes: Changes) -> Study:
             hint = suggest(changes.preset, document.presets)
             raise StudyError(f"{where} has no preset '{changes.preset}'. {hint}")
         document = _changed(document, preset := document.presets[changes.preset])
-        notes.append(f"Preset '{changes.preset}': {preset.description or 'part of the study.'}")
+        resized = ", before options changed its size" * ("steps" in layer or "seeds" in layer)
+        about = preset.description or "part of the study."
+        notes.append(f"Preset '{changes.preset}'{resized}: {about}")
     fallback = document.without_provider
     given = (layers.changes_in(one) for one in (layer, document.settings, document.set))
     everywhere = chain(*given, _variations(document))

@@ -72,7 +72,8 @@ class Chat(Provider):
         if self.key_variable and not first_set(self.key_variable):
             raise ProviderError(
                 f"{self.key_variable} is not set, and {self.route()} needs it. Set it to your key, "
-                "or leave out --provider to run with numeric agents."
+                "or run with numeric agents: no --provider, and --set provider=null if the study "
+                "names one."
             )
         if self.key_variable and not _KEY.fullmatch(first_set(self.key_variable)):
             raise ProviderError(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 import agora
 from agora import InputError, Results, RunResult, Scenario, StudyError, defines, suggest
@@ -87,7 +88,7 @@ def is_recording(source: Source | Results) -> bool:
         return isinstance(source, Results)
     path = Path(source).expanduser()
     if path.is_file() or (path / "manifest.json").is_file():
-        return path.is_dir() or path.suffix == ".agora"
+        return path.is_dir() or is_zipfile(path)
     return path.suffix not in (".yaml", ".yml") and str(source) not in agora.studies()
 
 
