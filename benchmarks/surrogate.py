@@ -15,26 +15,36 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 import loopback
-from fixture_responses import RESPONSES, Responding, sampled
+import numpy as np
+from fixture_responses import RESPONSES, WORDING, Responding, sampled
 from scipy.stats import spearmanr
 
 import agora
 from agora_plugins import surrogates
 
 
-class Again(Responding):
-    """The same model under another name, which gives it other draws."""
+class Exact(agora.Updater):
+    """The model's own rule with fresh draws, which no surrogate can do better than."""
+
+    response: str
+    draw: int
+
+    def opinions(self, ctx, readers, inbox):
+        chance = ctx.random().child(self.draw).generator()
+        written = np.rint(50 + 50 * inbox.mean())
+        heard = np.clip(np.rint(written + chance.normal(0, WORDING)), 0, 100)
+        stand, firm = np.rint(50 + 50 * readers.opinion), readers.stubbornness.round(2)
+        return RESPONSES[self.response](stand, firm, heard, chance) / 50 - 1
 
 
 @contextlib.contextmanager
-def providers(options):
-    """The model, twice."""
+def provider(options):
     if options.in_process:
-        yield Responding(response=options.response), Again(response=options.response)
+        yield Responding(response=options.response)
         return
     with loopback.Server(sampled(options.response, random.random()), keep=False) as server:
         os.environ.update(DEEPSEEK_API_BASE=server.url, DEEPSEEK_API_KEY="loopback")
-        yield "deepseek", "deepseek"
+        yield "deepseek"
 
 
 def effects(results, metric):
@@ -66,7 +76,7 @@ def main():
     parser.add_argument("--budget", type=int, help="only the attacks with this many manipulators")
     parser.add_argument("--calls", type=int, help="the probe's size")
     parser.add_argument(
-        "--twice", action="store_true", help="repeat the real study, to see how far chance goes"
+        "--exact", type=int, default=5, help="runs of the rule itself, to see how far chance goes"
     )
     options = parser.parse_args()
     out = options.out / options.response
@@ -76,7 +86,7 @@ def main():
     def paid(name):
         return {"cache": out / f"{name}-cache", "max_cost": 10_000}
 
-    with providers(options) as (model, again):
+    with provider(options) as model:
         design = {"provider": model, "calls": options.calls, "folder": out / "probe"}
         fitted = surrogates.fit("manipulation", out / "model.json", **design, **paid("probe"))
         real = agora.run("manipulation", provider=model, out=out / "real", **size, **paid("real"))
@@ -88,9 +98,9 @@ def main():
         )
         compare("The surrogate", real, found.mimic)
         print(found.summary.to_string(index=False))
-        if options.twice:
-            settings = {"provider": again, "out": out / "again", **size, **paid("again")}
-            compare("The model itself again", real, agora.run("manipulation", **settings))
+    for draw in range(options.exact):
+        rule, where = Exact(response=options.response, draw=draw), out / f"exact-{draw}"
+        compare("The rule itself", real, agora.rerun(real.path, rule, out=where, report=False))
 
 
 if __name__ == "__main__":
