@@ -4,6 +4,7 @@ import asyncio
 import socket
 import subprocess
 import sys
+import threading
 import time
 from email.utils import formatdate
 
@@ -12,6 +13,7 @@ from faulty import Faulty
 from loopback import Response, completion, error
 
 from agora import Limits, ProviderError, Request, TransientError
+from agora_plugins.providers.client import client
 from agora_plugins.providers.hosted import DeepSeek, Gpt4oMini, Gpt6Luna, Gpt41Mini
 
 MESSAGE = {"role": "user", "content": "you stand at 7"}
@@ -33,6 +35,20 @@ def ask(provider, **settings):
             await provider.close()
 
     return asyncio.run(main())
+
+
+@both
+def test_a_request_is_prepared_on_the_event_loop(provider, server, monkeypatch):
+    """The short cut rests on litellm's insides, and only speed would show that it broke."""
+    litellm = client()
+    threads, prepare = [], litellm.main.completion
+
+    def watched(*arguments, **keywords):
+        threads.append(threading.current_thread())
+        return prepare(*arguments, **keywords)
+
+    monkeypatch.setattr(litellm.main, "completion", watched)
+    assert ask(provider).text and threads == [threading.current_thread()]
 
 
 def fault_of(provider):

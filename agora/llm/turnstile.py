@@ -1,4 +1,4 @@
-"""Lets calls set out one at a time, the most urgent first."""
+"""Lets calls set out one at a time unless many wait, the most urgent first."""
 
 import asyncio
 import heapq
@@ -8,6 +8,9 @@ from agora.llm.pacing import Priority
 
 #: About how many turns of the event loop a call takes to reach its socket.
 _TURNS_TO_SEND = 6
+#: So many waiting calls show that this process is the limit, and not the model. They then leave
+#: together: the client's code stays in the processor's cache, which nearly halves a call's work.
+_CROWD = 48
 
 
 class Turnstile:
@@ -32,7 +35,8 @@ class Turnstile:
         if not self._turning:
             return
         if not left:
-            turn, left = heapq.heappop(self._waiting)[2], _TURNS_TO_SEND
-            if not turn.done():
-                turn.set_result(None)
+            left = _TURNS_TO_SEND
+            for _ in range(_CROWD if len(self._waiting) >= _CROWD else 1):
+                if not (turn := heapq.heappop(self._waiting)[2]).done():
+                    turn.set_result(None)
         asyncio.get_running_loop().call_soon(self._turn, left - 1)

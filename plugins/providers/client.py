@@ -67,7 +67,7 @@ class _Inline(ThreadPoolExecutor):
 
     def submit(self, work: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
         inner = (getattr(work, "args", None) or [None])[0]
-        if not (_quick.get() and getattr(inner, "func", None) is client().completion):
+        if not (_quick.get() and getattr(inner, "func", None) is client().main.completion):
             return super().submit(work, *arguments, **keywords)
         done: Future[Any] = Future()
         try:
