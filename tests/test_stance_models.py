@@ -91,7 +91,8 @@ def test_an_interrupted_training_ends_in_the_same_weights(labels, monkeypatch):
         stance.evaluate(labels, scorer="parts")
     for _ in range(2):
         resumed = stance.train(labels, "parts", **tiny) / "model.safetensors"
-    assert len(steps) == 6 + 1 and resumed.read_bytes() == whole.read_bytes()
+    # This encoder knows no entailment, so six plain steps come before the six varied ones.
+    assert len(steps) == 12 + 1 and resumed.read_bytes() == whole.read_bytes()
     assert Path("parts/losses.csv").read_text() == Path("whole/losses.csv").read_text()
     assert {file.suffix for file in Path("parts").iterdir()} <= {
         ".csv",

@@ -6,7 +6,7 @@ import random
 
 from benchmarks import case, timed
 
-PROMPT = "Here is a post on remote work. Answer with your new opinion, from 0 to 100. " * 6
+PROMPT = "On a scale from 0 to 100, you stand at 70 on remote work. Write a short post on it. " * 6
 
 
 def plain_loop(calls):

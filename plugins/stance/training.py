@@ -36,6 +36,15 @@ def _corpus(
     return rows, set(whole["claim"]) - set(table["claim"])
 
 
+def _reads_claims(encoder: Path) -> bool:
+    """Whether it has been trained on entailment or stance before."""
+    try:
+        labels = json.loads((encoder / "config.json").read_bytes()).get("id2label") or {}
+    except ValueError as error:
+        raise InputError(f"The config.json in {encoder} is damaged: {error}.") from None
+    return any(str(label).lower() in ("entailment", "stance") for label in labels.values())
+
+
 def train(
     table: Source,
     out: str | Path,
@@ -58,6 +67,9 @@ def train(
     batches = recipe.batches(corpus, withheld)
     require("local")
     encoder = weights.find(recipe.encoder, None)
+    if recipe.vary and not _reads_claims(encoder.folder):
+        # On varied claims alone it stays at chance: a negation flips all that it could guess from.
+        batches = recipe.model_copy(update={"vary": False}).batches(corpus) + batches
     record = recipe.model_dump() | {
         "encoder": encoder.name,
         "version": encoder.version,
