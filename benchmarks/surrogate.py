@@ -16,11 +16,18 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 import loopback
 import numpy as np
+import scripted
 from fixture_responses import RESPONSES, WORDING, Responding, sampled
 from scipy.stats import spearmanr
 
 import agora
 from agora_plugins import surrogates
+
+
+class Forgetful(Responding):
+    def respond(self, request):
+        scripted.CALLS.clear()  # the tests' list of prompts would grow to millions
+        return super().respond(request)
 
 
 class Exact(agora.Updater):
@@ -40,7 +47,7 @@ class Exact(agora.Updater):
 @contextlib.contextmanager
 def provider(options):
     if options.in_process:
-        yield Responding(response=options.response)
+        yield Forgetful(response=options.response)
         return
     with loopback.Server(sampled(options.response, random.random()), keep=False) as server:
         os.environ.update(DEEPSEEK_API_BASE=server.url, DEEPSEEK_API_KEY="loopback")

@@ -24,7 +24,8 @@ def set_up() -> None:
         return
     print("Installing Agora into .venv; this takes a minute or two, once.", file=sys.stderr)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    install = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--no-deps"]
+    # Most of the libraries' files are never imported, and compiling them is half of the wait.
+    install = [str(PROGRAMS / "python"), "-m", "pip", "install", "-q", "--no-deps", "--no-compile"]
     for what in (["--require-hashes", "-r", LOCK], ["--no-build-isolation", "-e", ROOT]):
         if subprocess.run([*install, *map(str, what)], check=False).returncode:
             sys.exit("The installation failed; pip's message above says why.")

@@ -9,8 +9,6 @@ import fixture_model
 import numpy as np
 from scripted import Scripted
 
-import agora
-
 
 def yielding(stand, stubbornness, heard, chance):
     """Follows posts up to a point, more readily upward, and now and then overreacts."""
@@ -58,6 +56,5 @@ class Responding(Scripted):
 
     response: str = "yielding"
 
-    def respond(self, request):  # without the list of calls, which would grow to millions
-        text = answer(self.response, request.messages[0]["content"], request.seed)
-        return agora.Reply(text=text, model="scripted", input_tokens=100, output_tokens=10)
+    def answer(self, prompt, seed):
+        return answer(self.response, prompt, seed)

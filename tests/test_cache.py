@@ -44,6 +44,7 @@ def held():
     return {(one.model, one.endpoint): one.replies for one in agora.cache_contents().holdings}
 
 
+@pytest.mark.slow
 def test_an_imported_recording_answers_a_new_study(server, cli):
     run("first")
     calls, file = server.calls, agora.pack("first", "first")

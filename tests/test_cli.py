@@ -26,6 +26,7 @@ def test_a_missing_key_is_named_before_any_work(cli):
     assert not Path("runs").exists()
 
 
+@pytest.mark.slow
 def test_a_study_is_written_out_edited_and_estimated(cli):
     assert "mitigation" in cli("studies").stdout
     cli("studies", "demo")
@@ -40,6 +41,7 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
+@pytest.mark.slow
 def test_a_survey_export_runs_with_its_own_column_names(cli):
     Path("ties.csv").write_text("Name,Friend\nAna,Ben\nBen,Cleo\n")
     Path("form.csv").write_text("Timestamp,Your name,Q7: agree?\n1,Ana,1\n2,Ben,4\n3,Cleo,7\n")

@@ -235,6 +235,7 @@ def test_evaluation_matches_a_direct_calculation(serve):
     assert len(agora.read_table("out/residuals.csv")) == 12
 
 
+@pytest.mark.slow
 def test_the_commands_print_what_they_found(serve, cli):
     answering(serve, str.lower)
     pairs(40, 1).to_csv("pairs.csv", index=False)

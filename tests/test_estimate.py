@@ -53,6 +53,7 @@ def test_a_large_bill_is_refused_off_a_terminal(server):
     assert (server.calls, Path("run").exists()) == (0, False)
 
 
+@pytest.mark.slow
 def test_a_large_bill_is_asked_about_on_a_terminal(server):
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "agora", "run", "--provider", "deepseek", "--steps", "50000"]

@@ -82,8 +82,14 @@ def install_and_run_the_demo(source):
 
 
 @pytest.mark.install
-def test_a_git_url_installs_and_runs_the_demo():
-    install_and_run_the_demo(f"git+{ROOT.as_uri()}")
+def test_a_git_url_installs_and_runs_the_demo(monkeypatch):
+    """On this environment's libraries: the test of the wheel installs those afresh."""
+    install = "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--target", "site"
+    call(sys.executable, *install, f"git+{ROOT.as_uri()}")
+    monkeypatch.setenv("PYTHONPATH", site := str(Path("site").absolute()))
+    where = "import agora, agora_plugins; print(agora.__file__, agora_plugins.__file__)"
+    assert call(sys.executable, "-c", where).count(site) == 2
+    assert "attack" in call("site/bin/agora", "run")
 
 
 @pytest.mark.install

@@ -162,6 +162,7 @@ def test_a_bad_name_or_kind_writes_nothing(name, kind):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_a_broken_or_clashing_package_harms_only_those_who_name_it(cli, monkeypatch):
     info = Path("site/bad_pack-1.dist-info")
     info.mkdir(parents=True)

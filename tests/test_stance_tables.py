@@ -95,6 +95,7 @@ def test_labels_that_would_mislead_are_refused(columns, cause):
         stance.evaluate("in.csv", scorer=Literal())
 
 
+@pytest.mark.slow
 def test_a_judge_is_evaluated_from_the_command_line(cli, serve):
     from loopback import Server
 

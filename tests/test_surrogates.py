@@ -220,6 +220,7 @@ def test_a_recording_teaches_each_call_once_and_only_where_it_went():
     assert not CALLS
 
 
+@pytest.mark.slow
 def test_validation_finds_a_wrong_surrogate_and_passes_a_right_one(file):
     Path("ring.csv").write_text("".join(f"{n},{(n + k) % 20}\n" for n in range(20) for k in (1, 2)))
     provider = Responding(response="prickly")

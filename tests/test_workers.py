@@ -55,6 +55,8 @@ def script(code, **environment):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A job in a shell's background would ignore it.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
@@ -101,6 +103,7 @@ def test_a_small_study_starts_no_worker():
     assert set(summary["process"]) == {os.getpid()}
 
 
+@pytest.mark.slow
 def test_a_study_that_keeps_this_process_busy_takes_on_workers(monkeypatch):
     main = os.getpid()
 

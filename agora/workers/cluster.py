@@ -24,9 +24,11 @@ _CONNECTIONS = 100_000
 @contextmanager
 def _connected() -> Iterator[None]:
     """A client that has lost its scheduler fails in many ways."""
+    from distributed.client import ClosedClientError
+
     try:
         yield
-    except (RuntimeError, AttributeError, CancelledError) as error:
+    except (RuntimeError, AttributeError, CancelledError, ClosedClientError) as error:
         raise ConnectionError(error) from error
 
 
