@@ -4,6 +4,7 @@ python3 scripts/dev.py agora run
 python3 scripts/dev.py pytest
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -24,8 +25,12 @@ def set_up() -> None:
         return
     print("Installing Agora into .venv; this takes a minute or two, once.", file=sys.stderr)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    # Most of the libraries' files are never imported, and compiling them is half of the wait.
-    install = [str(PROGRAMS / "python"), "-m", "pip", "install", "-q", "--no-deps", "--no-compile"]
+    install = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--no-deps"]
+    if sys.dont_write_bytecode:  # then every command would compile Agora anew
+        for package in ("agora", "plugins"):
+            compileall.compile_dir(ROOT / package, quiet=1)
+    else:  # most of the libraries' files are never imported, and compiling them is half the wait
+        install.append("--no-compile")
     for what in (["--require-hashes", "-r", LOCK], ["--no-build-isolation", "-e", ROOT]):
         if subprocess.run([*install, *map(str, what)], check=False).returncode:
             sys.exit("The installation failed; pip's message above says why.")
