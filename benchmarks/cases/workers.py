@@ -46,7 +46,7 @@ def live_calls(b):
         b.figure("A plain litellm loop", plain, "/s")
         rates = {}
         for workers in b.sizes(1, 2, None, toy=1):
-            ours = b.python(live, b.size(1_000, 2), workers=workers, quiet=True)
+            ours = b.python(live, b.size(600, 2), workers=workers, quiet=True)
             rates[workers] = ours.value / ours.seconds
             name = f"{ours.value:,} calls, `--workers {workers or 'default'}`"
             b.figure(name, rates[workers], "/s", ours)
