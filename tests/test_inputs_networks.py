@@ -354,3 +354,8 @@ def test_numbered_edges_are_not_taken_for_nominations(read):
 def test_a_header_that_says_who_reads_whom_is_obeyed(read, header, arcs):
     assert arcs_of(read(f"{header}\na,b\n", "e.csv")) == arcs
     assert arcs_of(read(f"{header}\na,b\n", "e.csv", "both")) == both(arcs)
+
+
+def test_the_fence_of_a_copied_table_is_no_agent(read):
+    graph = read("```csv\nName,Friend 1,Friend 2\nAna,Ben,Cleo\nBen,Ana,\n```\n", "sheet.csv")
+    assert list(graph.ids) == ["Ana", "Ben", "Cleo"]
