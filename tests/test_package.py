@@ -68,17 +68,12 @@ def call(*command):
     return done.stdout
 
 
-def install_and_run_the_demo(source):
-    """The programs of a clean environment, outside the checkout, that has only `source`."""
-    venv.create("clean", with_pip=True)
-    programs = Path("clean/bin").absolute()
-    call(programs / "pip", "install", "--quiet", "--no-compile", source)
+def run_the_demo(programs):
     assert "attack" in call(programs / "agora", "run", "--out", "demo")
     assert "Verified" in call(programs / "agora", "replay", "demo")
     assert "Total" in call(programs / "agora", "estimate", "--provider", "deepseek")
     for recording in (ROOT / "cache").glob("*.agora"):
         assert "Verified" in call(programs / "agora", "replay", recording.stem)
-    return programs
 
 
 @pytest.mark.install
@@ -89,7 +84,7 @@ def test_a_git_url_installs_and_runs_the_demo(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", site := str(Path("site").absolute()))
     where = "import agora, agora_plugins; print(agora.__file__, agora_plugins.__file__)"
     assert call(sys.executable, "-c", where).count(site) == 2
-    assert "attack" in call("site/bin/agora", "run")
+    run_the_demo(Path(site, "bin"))
 
 
 @pytest.mark.install
@@ -101,7 +96,10 @@ def test_the_wheel_installs_and_runs_plugins_of_every_kind(monkeypatch):
     assert {top for top in tops if "dist-info" not in top} == {"agora", "agora_plugins"}
     shutil.move("clone/plugins/example", "example")
     shutil.rmtree("clone")
-    programs = install_and_run_the_demo(wheel)
+    venv.create("clean", with_pip=True)
+    programs = Path("clean/bin").absolute()
+    call(programs / "pip", "install", "--quiet", "--no-compile", wheel)
+    run_the_demo(programs)
     monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
 
     # One package as the manual has it, and the others without an environment to build each in.
