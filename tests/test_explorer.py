@@ -38,12 +38,6 @@ def results(tmp_path_factory):
     return agora.run(STUDY, out=folder / "out", cache=folder / "cache", quiet=True, report=False)
 
 
-@pytest.fixture(autouse=True)
-def _no_figures(monkeypatch):
-    """They take most of a report's time, and test_report.py has them."""
-    monkeypatch.setattr("agora.reporting.style.svg", lambda figure: "")
-
-
 def report(results, **choice):
     page = agora.report(results.path, **choice).read_text(encoding="utf-8")
     return page, dict(re.findall(r'type="text/plain" id="explorer-([\w-]+)">(.*?)<', page))

@@ -1,6 +1,5 @@
 """What closes a run: its table, its findings, and what a reader must know of them."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -158,10 +157,7 @@ def _legend(statistics: Statistics, left_out: list[str]) -> Iterator[str]:
     if (seeds := len(statistics.results.seeds)) > 1:
         starred = f"; * q < {RATE}, paired by seed" * bool(statistics.comparisons["baseline"])
         yield f"Means of {seeds} seeds ± 95% intervals{starred}."
-        means = [one for each in statistics.means.values() for one in each.values()]
-        families = statistics.comparisons["baseline"].values()
-        found = [*means, *(one.difference for each in families for one in each.values())]
-        if any(not isinstance(one, Counter) and one.n > 1 and one.low is None for one in found):
+        if statistics.any_constant:
             yield "A figure that is the same in every seed has no interval."
     if left_out:
         yield f"Also in the report: {', '.join(left_out)}."

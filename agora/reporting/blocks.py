@@ -9,6 +9,7 @@ from agora.core.settings import Plugin
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from agora.reporting.drawing import Drawing
     from agora.results.results import Results
     from agora.results.stats import Difference, Estimate
 
@@ -50,9 +51,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure, shown in the page and saved as figures/NAME.svg."""
+    """A matplotlib figure, shown in the page and saved as figures/NAME.svg."""
 
-    figure: "Figure"
+    figure: "Figure | Drawing"
     name: str
     caption: str = ""
     folded: bool = False

@@ -6,14 +6,26 @@ from math import isclose
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from agora.core.arrays import Array, Floats
 from agora.engine.simulation import ORDINARY_SUFFIX
 from agora.reporting import style, timeline
 from agora.reporting.blocks import Block, Chart, Heading, Paragraph
+from agora.reporting.drawing import Drawing, Look
 from agora.reporting.facets import Panel, facet
-from agora.reporting.panels import LINE, Box, Curve, Key, Look, Sheet, legend_rows, scales
+from agora.reporting.panels import (
+    LINE,
+    Box,
+    Curve,
+    Key,
+    draw_curves,
+    draw_legend,
+    draw_moments,
+    draw_x_axis,
+    draw_y_axis,
+    legend_rows,
+    scales,
+)
 from agora.results import stats
 from agora.results.comparisons import Statistics
 
@@ -146,7 +158,7 @@ class _Series:
 
         Only steps that every seed reached: a mean over the survivors would jump as runs end.
         """
-        tables = [run.table("metrics") for run in self._runs[name]]
+        tables = [run.metrics for run in self._runs[name]]
         steps = [table["step"].to_numpy() for table in tables]
         common = reduce(np.intersect1d, steps)
         self.uneven |= any(len(one) > len(common) for one in steps)
@@ -176,7 +188,7 @@ class _Series:
         return steps[picks], stats.band(rows[:, picks], bounds)
 
 
-def _figure(series: _Series, cells: Sequence[Cell], *, shared: bool) -> Figure:
+def _figure(series: _Series, cells: Sequence[Cell], *, shared: bool) -> Drawing:
     count = len(cells)
     columns = count if count <= 3 else 3 if count in (5, 6, 9) else 4 if shared else 2
     left, gap = (0.95, 0.28) if shared else (0.95, 1.0)
@@ -197,8 +209,8 @@ def _figure(series: _Series, cells: Sequence[Cell], *, shared: bool) -> Figure:
         places += [(Box(left + (one - first) * pitch, top, width, _HEIGHT), strip) for one in row]
         top += _HEIGHT + (0.45 if 0 < count - row.stop < columns else 0.3)
 
-    sheet = Sheet(across, top + 0.2)
-    sheet.legend(across / 2, 0.03, common, 9)
+    drawing = Drawing(across, top + 0.2)
+    draw_legend(drawing, across / 2, 0.03, common, 9)
     drawn = [list(_curves(series, cell, alone=not shared)) for cell in cells]
     together = scales([curve for some in drawn for curve in some])
     for number, (cell, (box, strip)) in enumerate(zip(cells, places, strict=True)):
@@ -206,19 +218,20 @@ def _figure(series: _Series, cells: Sequence[Cell], *, shared: bool) -> Figure:
         leftmost, lowest = not shared or number % columns == 0, number + columns >= count
         # On one scale, every third row is enough to read the steps from.
         steps = not shared or lowest or number // columns % 3 == 2
-        sheet.panel(box, drawn[number], x, y, "x" * steps + "y" * leftmost)
-        sheet.moments(box, x, series.moments(cell.panel))
+        draw_x_axis(drawing, box, x, x.labels if steps else ())
+        draw_y_axis(drawing, box, y, y.labels if leftmost else ())
+        draw_moments(drawing, box, x, series.moments(cell.panel))
+        draw_curves(drawing, box, drawn[number], x, y)
         centre = box.left + width / 2
-        sheet.text(centre, box.top - strip - 0.05, titles[number], "center", "bottom")
-        sheet.legend(centre, box.top - LINE * len(legends[number]), legends[number], 7.5)
+        drawing.text(centre, box.top - strip - 0.05, titles[number], "center", "bottom")
+        draw_legend(drawing, centre, box.top - LINE * len(legends[number]), legends[number], 7.5)
         if leftmost:
             label = "\n".join(style.wrap(line, 28, 1) for line in cell.quantity.label.split("\n"))
             beside = box.left - 0.16 - 0.075 * max(map(len, y.labels), default=0)
-            turned = {"rotation": 90, "rotation_mode": "anchor"}
-            sheet.text(beside, box.top + _HEIGHT / 2, label, "center", "bottom", **turned)
+            drawing.text(beside, box.top + _HEIGHT / 2, label, "center", "bottom", upright=True)
         if lowest:
-            sheet.text(centre, box.top + _HEIGHT + 0.28, "step", "center", "top")
-    return sheet.figure()
+            drawing.text(centre, box.bottom + 0.28, "step", "center", "top")
+    return drawing
 
 
 def _title(panel: Panel, width: float) -> str:

@@ -107,10 +107,13 @@ def _effects(statistics: Statistics, measure: str, family: list[Comparison]) -> 
 
     ranked = sorted(family, key=lambda one: -abs(one.difference.value or 0))
     if all(one.q is None for one in family):
-        sizes = [f"{cell(one.difference)} under {_name(statistics, one.variant)}" for one in ranked]
-        most = f", the most of {len(sizes):,} variants" * (len(sizes) > _FEW)
+        sizes = [
+            f"{cell(one.difference)} under {_name(statistics, one.variant)}"
+            for one in ranked[:_FEW]
+        ]
+        most = f", the most of {len(ranked):,} variants" * (len(ranked) > _FEW)
         yield (
-            f"Against the baseline, {what} changes by {listed(sizes[:_FEW])}{most}. One seed "
+            f"Against the baseline, {what} changes by {listed(sizes)}{most}. One seed "
             "cannot tell that from chance."
         )
         return
@@ -119,9 +122,10 @@ def _effects(statistics: Statistics, measure: str, family: list[Comparison]) -> 
         if clear := [
             one for one in ranked if one.differs and sign * (one.difference.value or 0) > 0
         ]:
-            some = listed(list(map(sized, clear)))
             if len(clear) > _FEW:
                 some = f"{len(clear):,} variants, most of all {sized(clear[0])}"
+            else:
+                some = listed(list(map(sized, clear)))
             parts.append(f"clearly {verb} by {some}")
     sentences = [f"Against the baseline, {what} is {', and '.join(parts)}."] if parts else []
     subject = "It" if parts else f"Against the baseline, {what}"

@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
+from agora.core.arrays import Floats
 from agora.reporting import style
+from agora.reporting.drawing import Drawing, Look
+from agora.reporting.panels import TICK, Box, Key, Scale, draw_legend, draw_x_axis
 from agora.results.stats import Difference, Estimate
 
-_POPULATIONS = (("everyone", style.COLOURS[0], "o"), ("ordinary users", style.COLOURS[1], "s"))
+_POPULATIONS = {
+    "everyone": Look(style.COLOURS[0], marker="o", width=1.1),
+    "ordinary users": Look(style.COLOURS[1], marker="s", width=1.1),
+}
 _LABEL = 64  # characters
 _ROW = 0.19  # inches
 #: Intervals of shares are cut here, or one wide one would flatten all the others.
@@ -36,7 +38,7 @@ def forest(
     *,
     guides: Sequence[float] = (),
     shares: bool = False,
-) -> Figure:
+) -> Drawing:
     """A row is a label and the key of its dots. One with no key is a heading."""
     rows = [(_fitted(label) if key else label, key) for label, key in rows]
     ids = [key for _, key in rows]
@@ -46,37 +48,36 @@ def forest(
     left = 0.35 + max(1.6 * grouped, *(0.075 * len(label) for label, one in rows if one))
     top = 0.32 + 0.25 * twins + 0.2 * tall
     body = len(rows) * (_ROW if len(rows) > 12 else 0.34)
-    figure = Figure((min(style.WIDTH, left + 5 * len(panels)), top + body + 0.55))
-    width = (figure.get_figwidth() - left) / len(panels)
+    across, pitch = min(style.WIDTH, left + 5 * len(panels)), body / len(rows)
+    width = (across - left) / len(panels)
+    drawing = Drawing(across, top + body + 0.55)
+    for row in range(1, len(rows), 2):
+        drawing.rectangle(0, top + row * pitch, across - 0.3, pitch, "#f3f3f3")
     for column, (title, series) in enumerate(panels.items()):
-        axes = style.place(figure, left + column * width, top, width - 0.3, body)
-        axes.set(ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel=x_label, facecolor="none")
-        axes.set_title(style.wrap(title, int(width * 11), 1), pad=20 if tall else 6, weight="bold")
-        axes.spines["left"].set_visible(False)
-        axes.tick_params(top=tall, labeltop=tall)
-        axes.xaxis.set_major_locator(
-            MaxNLocator(min(6, max(2, int(width * 1.6))), steps=[1, 2, 2.5, 5])
+        box = Box(left + column * width, top, width - 0.3, body)
+        dots = [_numbers(ids, one) for one in series]
+        scale = _scale(dots, guides, width, shares)
+        labels = (
+            [f"{tick:z.0%}".replace("-", "−") for tick in scale.ticks] if shares else scale.labels
         )
-        axes.grid(axis="x", color="#e0e0e0", linewidth=0.6)
-        axes.set_axisbelow(True)
-        for guide in guides:
-            axes.axvline(guide, color=style.INK, linewidth=0.7)
-        _dots(axes, ids, series, shares)
-
-    across, down = figure.get_size_inches()
-    pitch = body / len(rows) / down
-    for row, (label, one) in enumerate(rows):
-        y, inner = 1 - top / down - pitch * (row + 1), grouped and label.startswith("  ")
-        if one is None:  # above the panels' lines, which would cross out its words
-            figure.add_artist(Rectangle((0, y), 1, pitch, facecolor="white", zorder=1))
-        elif row % 2:
-            figure.add_artist(Rectangle((0, y), 1 - 0.3 / across, pitch, fc="#f3f3f3", zorder=-1))
-        x, weight = (0.2 if inner else 0.05) / across, "bold" if grouped and not inner else "normal"
-        figure.text(x, y + pitch / 2, label.strip(), va="center", size=8.5, weight=weight)
+        _draw_grid(drawing, box, scale, guides, labels if tall else ())
+        draw_x_axis(drawing, box, scale, labels)
+        _draw_dots(drawing, box, scale, dots, pitch)
+        centre, title = box.left + box.width / 2, style.wrap(title, int(width * 11), 1)
+        drawing.text(
+            centre, top - 0.06 - 0.2 * tall, title, "center", "bottom", size=9.5, bold=True
+        )
+        drawing.text(centre, box.bottom + 0.28, x_label, "center", "top")
+    for row, (label, key) in enumerate(rows):
+        y, inner = top + row * pitch, grouped and label.startswith("  ")
+        if key is None:  # over the panels' lines, which would cross out its words
+            drawing.rectangle(0, y, across, pitch, "white")
+        x, bold = 0.2 if inner else 0.05, grouped and not inner
+        drawing.text(x, y + pitch / 2, label.strip(), "left", "center", size=8.5, bold=bold)
     if twins:
-        keys = [Line2D([], [], color=c, marker=m, label=name) for name, c, m in _POPULATIONS]
-        figure.legend(handles=keys, loc="upper right", ncols=2, borderaxespad=0)
-    return figure
+        keys = [Key(*item) for item in _POPULATIONS.items()]
+        draw_legend(drawing, across - 1.4, 0.03, [keys], 9)
+    return drawing
 
 
 def _fitted(label: str) -> str:
@@ -84,24 +85,46 @@ def _fitted(label: str) -> str:
     return label if len(label) <= _LABEL else f"{label[: _LABEL // 2]}…{label[1 - _LABEL // 2 :]}"
 
 
-def _dots(axes: Axes, ids: Sequence[str | None], series: Series, shares: bool) -> None:
-    centres: list[float] = []
-    for number, (dots, (_, colour, marker)) in enumerate(zip(series, _POPULATIONS, strict=False)):
-        shift = (number - (len(series) - 1) / 2) * 0.4
-        found = [
-            (row + shift, *dots[name].estimate[:3], dots[name].filled)
-            for row, name in enumerate(ids)
-            if name is not None and name in dots
-        ]
-        y, value, low, high, filled = np.array(found, float).reshape(-1, 5).T
-        gaps = np.full(len(y), np.nan)
-        ends = np.column_stack([low, high, gaps]).ravel()
-        axes.plot(ends, np.repeat(y, 3), color=colour, linewidth=1.1)
-        for chosen, face in ((filled == 1, colour), (filled == 0, "white")):
-            axes.plot(value[chosen], y[chosen], marker, color=colour, mfc=face, markersize=4)
-        centres += value[np.isfinite(value)].tolist()
-    if shares:
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        low, high = min([_SHARES[0], *centres]), max([_SHARES[1], *centres])
-        left, right = axes.get_xlim()
-        axes.set_xlim(max(left, low - 0.1), min(right, high + 0.1))
+def _numbers(ids: Sequence[str | None], dots: Mapping[str, Dot]) -> Floats:
+    """Five rows: each dot's place in `ids`, value, low and high, and whether it is filled."""
+    found = [
+        (row, *dots[name].estimate[:3], dots[name].filled)
+        for row, name in enumerate(ids)
+        if name is not None and name in dots
+    ]
+    return np.array(found, float).reshape(-1, 5).T
+
+
+def _scale(dots: Sequence[Floats], guides: Sequence[float], width: float, shares: bool) -> Scale:
+    _, values, lows, highs, _ = np.hstack(dots)
+    ends = np.clip([lows, highs], *(_SHARES if shares else (-np.inf, np.inf)))
+    locator = MaxNLocator(min(6, max(2, int(width * 1.6))), steps=[1, 2, 2.5, 5])
+    return Scale.over([np.array(guides), values, *ends], 0.05, locator)
+
+
+def _draw_grid(
+    drawing: Drawing, box: Box, scale: Scale, guides: Sequence[float], labels: Sequence[str]
+) -> None:
+    """The `labels` go above the panel."""
+    ticks, guides_at = (
+        box.left + box.width * scale.share(np.array(one)) for one in (scale.ticks, guides)
+    )
+    for places, look in (
+        (ticks, Look("#e0e0e0", width=0.6)),
+        (guides_at, Look(style.INK, width=0.7)),
+    ):
+        drawing.segments([[(x, box.top), (x, box.bottom)] for x in places], look)
+    for x, label in zip(ticks, labels, strict=False):
+        drawing.text(x, box.top - TICK, label, "center", "bottom")
+
+
+def _draw_dots(
+    drawing: Drawing, box: Box, scale: Scale, dots: Sequence[Floats], pitch: float
+) -> None:
+    for number, (one, look) in enumerate(zip(dots, _POPULATIONS.values(), strict=False)):
+        rows, filled = one[0], one[4]
+        y = box.top + pitch * (rows + 0.5 + 0.4 * (number - (len(dots) - 1) / 2))
+        value, low, high = box.left + box.width * scale.share(one[1:4]).clip(0, 1)
+        drawing.segments(np.column_stack([low, y, high, y]), look)
+        fills = [look.colour if each else "white" for each in filled]
+        drawing.marks(np.column_stack([value, y]), look, fills=fills)

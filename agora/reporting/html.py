@@ -4,6 +4,7 @@ import hashlib
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import jinja2
 
 from agora.reporting import export, style, wording
 from agora.reporting.blocks import Block, Chart, Finding, Heading, Paragraph, Table
+from agora.reporting.drawing import Drawing
 from agora.results.files import write_text
 from agora.study.study import slug
 
@@ -34,10 +36,12 @@ class Applet(NamedTuple):
     scripts: Sequence[str]
 
 
-def render(template: Path, **values: Any) -> str:
-    loader = jinja2.FileSystemLoader(template.parent)
-    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-    return templates.get_template(template.name).render(values)
+@cache
+def template(path: Path) -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(path.parent)
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(
+        path.name
+    )
 
 
 class Page:
@@ -64,8 +68,7 @@ class Page:
             first = len(list(takewhile(lambda block: block.get("warning"), blocks)))
             heading = self._shown(Heading("Findings"))
             blocks[first:first] = [heading, {"kind": "findings", "texts": self._findings}]
-        text = render(
-            Path(__file__).with_name("page.jinja"),
+        text = template(Path(__file__).with_name("page.jinja")).render(
             title=title,
             description=description,
             footer=footer,
@@ -98,7 +101,8 @@ class Page:
                 shown["name"] = slug(title or "table")
                 return {"kind": "table", "header": block.header, **shown, **cells}
             case Chart(figure, name, caption, folded):
-                file, drawing = self._file(name), style.svg(figure)
+                file = self._file(name)
+                drawing = figure.svg() if isinstance(figure, Drawing) else style.svg(figure)
                 write_text(self._folder / file, drawing)
                 # As an image, a figure can run no script and clash with no other figure's ids.
                 data = _base64(drawing.encode())

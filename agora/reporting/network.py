@@ -2,29 +2,29 @@
 
 from collections.abc import Iterator, Mapping
 from math import ceil
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from agora.core.arrays import Array, Floats
 from agora.core.ties import Ties
 from agora.core.world import ORDINARY
 from agora.reporting import style, wording
 from agora.reporting.blocks import Block, Chart, Heading
+from agora.reporting.drawing import Drawing, Look
 from agora.reporting.layout import MAX_AGENTS, layout, mostly_changed
+from agora.reporting.panels import Box
 from agora.results.comparisons import Statistics
 from agora.results.results import RunResult
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_TIES = 3000
 _MAX_PANELS = 20
 #: Agents in all panels together, which sets the file's size.
 _MARKS = 3500
-_MARKERS = {ORDINARY: "o", "manipulator": "^", "moderator": "s"}
+_MARKERS = {"manipulator": "^", "moderator": "s"}
 
 
 class Snapshot(NamedTuple):
@@ -46,6 +46,7 @@ def network(statistics: Statistics) -> Iterator[Block]:
             f" These are {len(runs)} of the {len(statistics.variants):,} variants, picked by their "
             "place in the study and not by their results."
         )
+    figure: Figure | Drawing
     if largest > MAX_AGENTS:
         figure = _histograms(snapshots)
         caption += (
@@ -114,7 +115,7 @@ def _title(name: str, axes: Mapping[str, object]) -> str:
     return f"{style.wrap(name, 36, 1)}\n{style.wrap(wording.levels(axes), 38)}".strip()
 
 
-def _histograms(snapshots: list[Snapshot]) -> Figure:
+def _histograms(snapshots: list[Snapshot]) -> "Figure":
     figure, panels = style.grid(len(snapshots), 4, height=2.2, share=True)
     for axes, one in zip(panels, snapshots, strict=True):
         counts, edges = np.histogram(one.opinions, 41, (-1, 1))
@@ -131,65 +132,65 @@ def _reach(snapshots: list[Snapshot]) -> float:
     return next((end for end in (0.1, 0.25, 0.5) if most <= end), 1.0)
 
 
-def _drawings(snapshots: list[Snapshot], reach: float) -> Figure:
+def _drawings(snapshots: list[Snapshot], reach: float) -> Drawing:
     columns = 3 if len(snapshots) in (5, 6, 9) else min(4, len(snapshots))
     if crowded := max(len(one.opinions) for one in snapshots) > 250:
         columns = min(2, columns)
     side = min(style.WIDTH / columns, 5 if crowded else 3.7)
-    scale = ScalarMappable(Normalize(-reach, reach), style.OPINIONS)
     head = 0.12 + 0.16 * max(len(one.title.splitlines()) for one in snapshots)
     height = ceil(len(snapshots) / columns) * (side + head)
-    figure = Figure((max(side * columns, 7), height + 0.6))
+    across = max(side * columns, 7)
+    drawing = Drawing(across, height + 0.6)
     for number, one in enumerate(snapshots):
-        basis = one.ties if mostly_changed(one.first, one.ties) else one.first
         row, column = divmod(number, columns)
-        top = row * (side + head) + head
-        axes = style.place(figure, column * side + 0.1, top, side - 0.2, side - 0.1)
-        _draw(axes, one, layout(basis), reach, side)
-    bar = figure.colorbar(
-        scale, style.place(figure, 0.6, height + 0.1, 2.6, 0.12), location="bottom"
-    )
-    bar.set_ticks([-reach, 0, reach], labels=[f"−{reach:g} against", "0", f"+{reach:g} in favour"])
-    roles = sorted({str(role) for one in snapshots for role in one.roles} - {ORDINARY})
-    keys = [
-        Line2D([], [], color="black", mfc="white", linestyle="", marker=_MARKERS.get(role, "D"))
-        for role in roles
-    ]
-    if roles:
-        figure.legend(keys, roles, loc="lower right", ncols=len(roles), markerscale=1.4)
-    return figure
+        box = Box(column * side + 0.1, row * (side + head) + head, side - 0.2, side - 0.1)
+        _draw(drawing, box, one, reach)
+    _draw_colour_bar(drawing, Box(0.6, height + 0.1, 2.6, 0.12), reach)
+    x = across
+    for role in sorted({str(role) for one in snapshots for role in one.roles} - {ORDINARY})[::-1]:
+        x -= 0.5 + 0.075 * len(role)
+        drawing.marks([(x, height + 0.3)], _look(role), 8, ["white"])
+        drawing.text(x + 0.15, height + 0.3, role, "left", "center")
+    return drawing
 
 
-def _draw(axes: Axes, one: Snapshot, places: Floats, reach: float, side: float) -> None:
+def _look(role: str) -> Look:
+    if role == ORDINARY:
+        return Look("#666666", marker="o", width=0.4)
+    return Look("black", marker=_MARKERS.get(role, "D"))
+
+
+def _draw_colour_bar(drawing: Drawing, box: Box, reach: float) -> None:
+    for number in range(count := style.OPINIONS.N):
+        # Each colour runs on to the end, under the next, so that no seam shows between them.
+        skipped = box.width * number / count
+        left, width = box.left + skipped, box.width - skipped
+        drawing.rectangle(left, box.top, width, box.height, style.OPINIONS(number))
+    for share, label in ((0, f"−{reach:g} against"), (0.5, "0"), (1, f"+{reach:g} in favour")):
+        drawing.text(box.left + share * box.width, box.bottom + 0.08, label, "center", "top")
+
+
+def _draw(drawing: Drawing, box: Box, one: Snapshot, reach: float) -> None:
+    places = layout(one.ties if mostly_changed(one.first, one.ties) else one.first) * [1, -1]
+    centred = places - (places.min(axis=0) + places.max(axis=0)) / 2
+    shares = 0.5 + centred / (1.1 * np.ptp(places, axis=0).clip(1e-9))
+    places = np.array([box.left, box.top]) + shares * [box.width, box.height]
+
     both = one.ties.undirected
     pairs = np.column_stack([both.authors, both.readers])[both.authors < both.readers]
     if len(pairs) > MAX_TIES:
         pairs = np.random.default_rng(0).choice(pairs, MAX_TIES, replace=False)
-    dense = len(pairs) > 600
-    # One broken line is a fraction of the size of a line for each tie.
-    line = np.concatenate([places[pairs], np.full((len(pairs), 1, 2), np.nan)], axis=1)
-    axes.plot(
-        *line.reshape(-1, 2).T,
-        color="#e2e2e2" if dense else "#bbbbbb",
-        lw=0.3 if dense else 0.5,
-        zorder=1,
-    )
-    area = float(np.clip(550 * side**2 / len(places), 7, 45))
-    for role in np.unique(one.roles):
-        members, marked = one.roles == role, role != ORDINARY
-        axes.scatter(
-            places[members, 0],
-            places[members, 1],
-            s=max(1.5 * area, 40) if marked else area,
-            c=one.opinions[members],
-            cmap=style.OPINIONS,
-            vmin=-reach,
-            vmax=reach,
-            marker=_MARKERS.get(role, "D"),
-            edgecolors="black" if marked else "#666666",
-            linewidths=1 if marked else 0.4,
-            zorder=2 + marked,
-        )
-    axes.set_title(one.title, size=9, pad=4)
-    axes.set(xticks=[], yticks=[])
-    axes.spines[:].set(visible=True, color="#e0e0e0")
+    ties = Look("#e2e2e2", width=0.3) if len(pairs) > 600 else Look("#bbbbbb", width=0.5)
+    drawing.segments(places[pairs], ties)
+
+    area = float(np.clip(600 * box.height**2 / len(places), 7, 45))
+    fills = list(map(tuple, style.OPINIONS(0.5 + one.opinions / (2 * reach)).tolist()))
+    for role in sorted(set(one.roles), key=lambda role: (role != ORDINARY, role)):
+        members = np.flatnonzero(one.roles == role)
+        size = (area if role == ORDINARY else max(1.5 * area, 40)) ** 0.5
+        drawing.marks(places[members], _look(role), size, [fills[agent] for agent in members])
+
+    left, top, right, bottom = box.left, box.top, box.left + box.width, box.bottom
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+    drawing.line(corners, Look("#e0e0e0", width=0.8))
+    drawing.text(left + box.width / 2, top - 0.04, one.title, "center", "bottom")

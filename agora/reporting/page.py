@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from agora import registry
@@ -47,15 +48,19 @@ def write_report(results: Results, choice: Choice | None = None) -> Path:
         _add_guarded(page, name, _of_plugin(name, results))
     if not alone:
         page.add(map(Finding, findings(statistics, found, metrics=3)))
-        for section in (effects.effects, effects.defences, effects.means):
-            page.add(section(statistics))
-        page.add(across_settings(statistics, across))
-        page.add(groups.groups(statistics, found))
-        page.add(groups.polls(statistics, found))
-        page.add(curves(statistics))
+        page.add(
+            chain(
+                effects.effects(statistics),
+                effects.defences(statistics),
+                effects.means(statistics),
+                across_settings(statistics, across),
+                groups.groups(statistics, found),
+                groups.polls(statistics, found),
+                curves(statistics),
+            )
+        )
         _add_guarded(page, "explorer", explorer(results, choice or Choice()))
-        page.add(network(statistics))
-        page.add(replies(results))
+        page.add(chain(network(statistics), replies(results)))
 
     paths = (results.folder.table(name, complete=results.complete) for name in STUDY_TABLES)
     tables = [path.name for path in paths if path.exists()]

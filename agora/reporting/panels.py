@@ -1,35 +1,19 @@
-"""Many small line plots in one figure.
+"""The parts of a figure of many small plots: scales, line plots and legends."""
 
-matplotlib spends about 50 ms on each Axes, with its ticks and legend, and a report can have
-hundreds. These panels are plain lines and texts on the figure, placed in inches from the top left.
-"""
-
-from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D
 
 from agora.core.arrays import Array, Floats
 from agora.reporting import style, timeline
+from agora.reporting.drawing import Drawing, Look
 
-#: The height of a line of text.
-LINE = 0.16
-_TICK = 0.05
-_GAP = np.full((1, 2), np.nan)  # breaks a line
-
-
-class Look(NamedTuple):
-    colour: Any
-    dashes: str = "-"
-    marker: str | None = None
-    width: float = 1.4
+#: In inches: the height of a line of text, and the length of a tick.
+LINE, TICK = 0.16, 0.05
+FRAME = Look(style.GREY, width=0.8)
 
 
 class Curve(NamedTuple):
@@ -54,6 +38,10 @@ class Box(NamedTuple):
     top: float
     width: float
     height: float
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
 
 
 class Scale(NamedTuple):
@@ -109,90 +97,64 @@ def _key_width(key: Key, size: float) -> float:
     return 0.22 * (key.look is not None) + 0.1 + 0.0082 * size * (len(key.label) + wide)
 
 
-class Sheet:
-    """Gathers all lines of one look into a single broken line."""
+def draw_legend(
+    drawing: Drawing, centre: float, top: float, rows: list[Sequence[Key]], size: float
+) -> None:
+    for number, row in enumerate(rows):
+        x = centre - sum(_key_width(key, size) for key in row) / 2
+        y = top + LINE * size / 7.5 * (number + 0.5)
+        for key in row:
+            if key.look is not None:
+                drawing.line([(x, y), (x + 0.17, y)], key.look)
+                if key.look.marker:
+                    drawing.marks([(x + 0.085, y)], key.look)
+            start = x + 0.22 * (key.look is not None)
+            drawing.text(start, y, key.label, "left", "center", size=size)
+            x += _key_width(key, size)
 
-    def __init__(self, width: float, height: float) -> None:
-        self._figure = Figure((width, height))
-        self._inches = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
-        self._inches += self._figure.transFigure  # type: ignore[assignment]
-        self._lines: dict[Look, list[Floats]] = defaultdict(list)
-        self._marks: dict[Look, list[Floats]] = defaultdict(list)
-        self._bands: dict[Any, list[Floats]] = defaultdict(list)
 
-    def text(self, x: float, y: float, text: str, ha: str, va: str, **more: Any) -> None:
-        self._figure.text(x, y, text, ha=ha, va=va, transform=self._inches, **more)
+def draw_x_axis(drawing: Drawing, box: Box, scale: Scale, labels: Sequence[str]) -> None:
+    """With no `labels`, the ticks are bare."""
+    ticks, y = box.left + box.width * scale.share(scale.ticks), box.bottom
+    parts = [[(box.left, y), (box.left + box.width, y)], *([(x, y), (x, y + TICK)] for x in ticks)]
+    drawing.segments(parts, FRAME)
+    for x, label in zip(ticks, labels, strict=False):
+        drawing.text(x, y + 2 * TICK, label, "center", "top")
 
-    def _line(self, look: Look, points: Any) -> None:
-        self._lines[look] += [np.asarray(points), _GAP]
 
-    def panel(
-        self, box: Box, curves: Sequence[Curve], x: Scale, y: Scale, labelled: str = "xy"
-    ) -> None:
-        """`labelled` names the axes whose ticks get numbers."""
-        left, bottom, frame = box.left, box.top + box.height, Look(style.GREY, width=0.8)
+def draw_y_axis(drawing: Drawing, box: Box, scale: Scale, labels: Sequence[str]) -> None:
+    ticks, x = box.bottom - box.height * scale.share(scale.ticks), box.left
+    parts = [[(x, box.top), (x, box.bottom)], *([(x - TICK, y), (x, y)] for y in ticks)]
+    drawing.segments(parts, FRAME)
+    for y, label in zip(ticks, labels, strict=False):
+        drawing.text(x - 2 * TICK, y, label, "right", "center")
 
-        def placed(across: Array, up: Array) -> Floats:
-            inches = left + box.width * x.share(across), bottom - box.height * y.share(up)
-            return np.column_stack(inches)
 
-        self._line(frame, [(left, box.top), (left, bottom), (left + box.width, bottom)])
-        for at, label in zip(left + box.width * x.share(x.ticks), x.labels, strict=True):
-            self._line(frame, [(at, bottom), (at, bottom + _TICK)])
-            if "x" in labelled:
-                self.text(at, bottom + 2 * _TICK, label, "center", "top")
-        for at, label in zip(bottom - box.height * y.share(y.ticks), y.labels, strict=True):
-            self._line(frame, [(left - _TICK, at), (left, at)])
-            if "y" in labelled:
-                self.text(left - 2 * _TICK, at, label, "right", "center_baseline")
-        for one in curves:
-            self._line(one.look, points := placed(one.x, one.y))
-            if len(points) == 1:
-                self._marks[one.look._replace(marker=one.look.marker or "o")].append(points)
-            elif one.look.marker:
-                self._marks[one.look].append(points[one.marked])
-            if one.band is not None:
-                low, high = (placed(one.x, edge) for edge in one.band)
-                known = np.flatnonzero(np.isfinite(low[:, 1]))
-                for part in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
-                    if len(part):
-                        self._bands[one.look.colour].append(
-                            np.vstack([low[part], high[part[::-1]]])
-                        )
+def draw_curves(drawing: Drawing, box: Box, curves: Sequence[Curve], x: Scale, y: Scale) -> None:
+    def placed(across: Array, up: Array) -> Floats:
+        inches = box.left + box.width * x.share(across), box.bottom - box.height * y.share(up)
+        return np.column_stack(inches)
 
-    def moments(self, box: Box, x: Scale, marks: dict[int, str]) -> None:
-        """Upright lines across a panel, with their labels where there is room."""
-        marks = {step: label for step, label in marks.items() if x.low <= step <= x.high}
-        labels = timeline.labelled(marks, (x.high - x.low) / box.width)
-        for step, at in zip(marks, box.left + box.width * x.share(np.array([*marks])), strict=True):
-            self._line(Look(style.GREY, width=0.6), [(at, box.top), (at, box.top + box.height)])
-            if step in labels:
-                self.text(at - 0.01, box.top, labels[step], "right", "top", **timeline.LABEL)
+    for one in curves:
+        if one.band is not None:
+            low, high = (placed(one.x, edge) for edge in one.band)
+            known = np.flatnonzero(np.isfinite(low[:, 1]))
+            for part in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
+                drawing.area(np.vstack([low[part], high[part[::-1]]]), one.look.colour, 0.14)
+    # References are dashed, and go on top, where no other line can hide them.
+    for one in sorted(curves, key=lambda one: one.look.dashes != "-"):
+        drawing.line(points := placed(one.x, one.y), one.look)
+        if len(points) == 1:
+            drawing.marks(points, one.look)
+        elif one.look.marker:
+            drawing.marks(points[one.marked], one.look)
 
-    def legend(self, centre: float, top: float, rows: list[Sequence[Key]], size: float) -> None:
-        for number, row in enumerate(rows):
-            x = centre - sum(_key_width(key, size) for key in row) / 2
-            y = top + LINE * size / 7.5 * (number + 0.5)
-            for key in row:
-                if key.look is not None:
-                    self._line(key.look, [(x, y), (x + 0.17, y)])
-                    if key.look.marker:
-                        self._marks[key.look].append(np.array([(x + 0.085, y)]))
-                start = x + 0.22 * (key.look is not None)
-                self.text(start, y, key.label, "left", "center_baseline", size=size)
-                x += _key_width(key, size)
 
-    def _add(self, parts: list[Floats], **look: Any) -> None:
-        x, y = np.vstack(parts).T
-        self._figure.add_artist(Line2D(x, y, transform=self._inches, **look))
-
-    def figure(self) -> Figure:
-        for colour, shapes in self._bands.items():
-            bands = PolyCollection(shapes, facecolors=[colour], alpha=0.14, linewidths=0)
-            self._figure.add_artist(bands).set_transform(self._inches)
-        for look, parts in self._lines.items():
-            above = 2 + (look.dashes != "-")  # or other lines would hide a reference
-            self._add(parts, color=look.colour, ls=look.dashes, lw=look.width, zorder=above)
-        for look, parts in self._marks.items():
-            self._add(parts, color=look.colour, ls="", marker=look.marker, markersize=4)
-        return self._figure
+def draw_moments(drawing: Drawing, box: Box, x: Scale, marks: dict[int, str]) -> None:
+    """Upright lines across a panel, with their labels where there is room."""
+    marks = {step: label for step, label in marks.items() if x.low <= step <= x.high}
+    labels = timeline.labelled(marks, (x.high - x.low) / box.width)
+    for step, at in zip(marks, box.left + box.width * x.share(np.array([*marks])), strict=True):
+        drawing.line([(at, box.top), (at, box.bottom)], Look(style.GREY, width=0.6))
+        label, ink = labels.get(step, ""), timeline.LABEL_COLOUR
+        drawing.text(at - 0.01, box.top, label, "right", "bottom", size=7, colour=ink, upright=True)

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from agora.core.arrays import Floats
 from agora.reporting import style
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 CAPTION = (
@@ -22,7 +22,7 @@ _BINS = 11
 _DOTS = 400
 
 
-def response_figure(frame: "DataFrame | Mapping[str, Floats]") -> Figure:
+def response_figure(frame: "DataFrame | Mapping[str, Floats]") -> "Figure":
     """From a row a reply: `prior`, `stance` and the new `opinion` in -1..1, and `stubbornness`."""
     prior, stance, stubbornness, opinion = (
         np.asarray(frame[name], float) for name in ("prior", "stance", "stubbornness", "opinion")
@@ -40,7 +40,7 @@ def response_figure(frame: "DataFrame | Mapping[str, Floats]") -> Figure:
     return figure
 
 
-def _binned(axes: Axes, x: Floats, y: Floats, x_label: str, y_label: str) -> None:
+def _binned(axes: "Axes", x: Floats, y: Floats, x_label: str, y_label: str) -> None:
     axes.set(xlabel=x_label, ylabel=y_label)
     there = np.isfinite(x) & np.isfinite(y)
     if not there.any():

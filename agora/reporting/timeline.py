@@ -1,18 +1,21 @@
 """The steps at which something happens in a run: starts, ends and events."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from agora.reporting import style
 from agora.results.results import RunResult
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 #: With more events than this, only the first and the last are marked.
 _EVENTS = 4
 #: More labels than this would cover a panel's lines.
-MAX_LABELS = 8
-LABEL = {"rotation": 90, "size": 7, "color": "#555555"}
+_MAX_LABELS = 8
+LABEL_COLOUR = "#555555"
 NOTE = "Thin upright lines mark events, and where an intervention starts or ends."
 
 
@@ -41,16 +44,26 @@ def moments(runs: Iterable[RunResult]) -> dict[int, str]:
 def labelled(marks: dict[int, str], steps_an_inch: float) -> dict[int, str]:
     """Those whose labels have room: each stands to the left of its line."""
     shown, before = {}, 0
-    for step, label in marks.items() if len(marks) <= MAX_LABELS else ():
+    for step, label in marks.items() if len(marks) <= _MAX_LABELS else ():
         if step - before >= 0.12 * steps_an_inch:
             shown[step] = label
         before = step
     return shown
 
 
-def mark(axes: Axes, marks: dict[int, str], last: int) -> None:
+def mark(axes: "Axes", marks: dict[int, str], last: int) -> None:
     for step in marks:
         axes.axvline(step, color=style.GREY, linewidth=0.6, zorder=1)
     for step, label in labelled(marks, last / 2.5).items():
-        place = {"transform": axes.get_xaxis_transform(), "ha": "right", "va": "top"}
-        axes.text(step, 1, label, **place, **LABEL)  # type: ignore[arg-type]
+        place = axes.get_xaxis_transform()
+        axes.text(
+            step,
+            1,
+            label,
+            transform=place,
+            ha="right",
+            va="top",
+            rotation=90,
+            size=7,
+            color=LABEL_COLOUR,
+        )

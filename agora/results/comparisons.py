@@ -231,6 +231,14 @@ class Statistics:
             found[name] = twin if differs else None
         return found
 
+    @property
+    def any_constant(self) -> bool:
+        """Whether a mean or an effect has no interval, for being the same in every seed."""
+        means = [one for each in self.means.values() for one in each.values()]
+        families = self.comparisons["baseline"].values()
+        found = [*means, *(one.difference for each in families for one in each.values())]
+        return any(not isinstance(one, Counter) and one.n > 1 and one.low is None for one in found)
+
     def is_text(self, measure: str) -> bool:
         return any(isinstance(one, Counter) for one in self.means[measure].values())
 

@@ -56,6 +56,11 @@ class RunResult:
             return SCHEMAS[name].empty_table().select(columns or SCHEMAS[name].names)
         return read_parquet(path, columns)
 
+    @cached_property
+    def metrics(self) -> pa.Table:
+        """Its metrics at each step at which they were taken."""
+        return self.table("metrics")
+
     def agents(self) -> pa.Table:
         """Its table of agents, with their profiles."""
         return _with_profiles(self.table("agents"), self.graph)
@@ -272,7 +277,7 @@ class Results:
     @cached_property
     def metrics(self) -> "DataFrame":
         """A row for each read-out of each run."""
-        return self._every("metrics")
+        return self._frame([run.metrics for run in self.runs])
 
     @property
     def agents(self) -> "DataFrame":

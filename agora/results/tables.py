@@ -29,7 +29,7 @@ def write_tables(results: Results, study: Study) -> None:
     header = [*results.keys, *results.measures, *last]
     write_csv(folder.table("summary", complete=complete), header, summary)
 
-    tables = [run.table("metrics") for run in results.runs]
+    tables = [run.metrics for run in results.runs]
     names = list(dict.fromkeys(["step", *(name for one in tables for name in one.column_names)]))
     rows = (
         row

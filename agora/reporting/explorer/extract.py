@@ -36,7 +36,7 @@ class Extract:
         self._events, self._roles = run.table("events"), run.table("roles")
         self._agents = run.table("agents", ["id", "role", "stubbornness", "updater"])
         self._posts, self._updates = run.table("posts"), run.table("updates")
-        self._rewired, self._metrics = run.table("ties"), run.table("metrics")
+        self._rewired, self._metrics = run.table("ties"), run.metrics
         opinions, size = run.table("opinions", ["step", "opinion"]), self.ties.size
         self._steps: Ints = opinions["step"].to_numpy()[::size]
         self._opinions: Floats = opinions["opinion"].to_numpy().reshape(-1, size)

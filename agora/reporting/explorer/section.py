@@ -13,7 +13,7 @@ from agora.reporting.explorer import extract
 from agora.reporting.explorer.choice import Choice
 from agora.reporting.explorer.encoding import packed
 from agora.reporting.explorer.library import bokeh
-from agora.reporting.html import Applet, render
+from agora.reporting.html import Applet, template
 from agora.results.grouping import Grouping, in_order
 from agora.results.results import Results, RunResult
 
@@ -78,8 +78,7 @@ def explorer(results: Results, choice: Choice) -> Iterator[Block | Applet]:
         return
     script = "\n".join((_HERE / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
     script = f'(() => {{\n"use strict";\n{script}}})();'
-    markup = render(
-        _HERE / "explorer.jinja",
+    markup = template(_HERE / "explorer.jinja").render(
         index=packed(_index(results, contents, groups[0][0])),
         parts=contents.parts,
         library=library,
