@@ -227,3 +227,27 @@ def test_a_fault_in_the_weights_is_named(cell, name, cause):
     Path("e.csv").write_text(f"source,target,weight\na,b,1\nb,c,{cell}\n")
     with pytest.raises(InputError, match=cause):
         read_graph("e.csv", weights=name)
+
+
+def test_homophily_reads_numbers_as_any_other_column_does():
+    def ties(values):
+        pd.DataFrame({"income": values}).to_csv("t.csv", index=False)
+        return start("t.csv", "watts-strogatz", homophily="income").graph.ties
+
+    typed = [f"{n / 2}".replace("-", "−").replace(".", ",") for n in range(-30, 30)]
+    assert ties(typed) == ties([n / 2 for n in range(-30, 30)])
+    with pytest.raises(InputError, match="'1,000' may mark decimals or thousands"):
+        ties([f"{n:,}" for n in range(100, 6100, 100)])
+
+
+def test_a_table_of_one_agent_makes_no_network():
+    Path("t.csv").write_text("id,opinion\na,-0.5\n")
+    with pytest.raises(InputError, match=r"t\.csv has one agent"):
+        start("t.csv", "erdos-renyi")
+
+
+def test_a_declared_default_is_the_weight_where_no_edge_has_another():
+    key = '<key id="w" for="edge" attr.name="strength"><default>2</default></key>'
+    parts = '<node id="a"/><node id="b"/><edge source="a" target="b"/>'
+    Path("g.graphml").write_text(f"<graphml>{key}<graph>{parts}</graph></graphml>")
+    assert read_graph("g.graphml", weights="strength").weights.tolist() == [2, 2]

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from agora import InputError, read_table, write_table
+from agora import InputError, read_graph, read_table, write_table
 
 TEXTS = ['She said "no", twice;\nthen left', "# not a comment", "NA", "  padded ", "007", "é|😀\tx"]
 
@@ -115,3 +115,12 @@ def test_the_worksheet_with_the_columns_is_read(tmp_path):
 def test_bad_tables_get_their_cause(tmp_path, name, text, cause):
     with pytest.raises(InputError, match=cause):
         read_table(written(tmp_path / name, text), numbers=["score"])
+
+
+def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    written(tmp_path / "e.csv", "source,target\na,b\n")
+    written(tmp_path / "n.csv", "id\na\nb\nc\n")
+    assert read_table("~/e.csv")["target"].tolist() == ["b"]
+    assert read_graph("~/e.csv", nodes="~/n.csv").ids.tolist() == ["a", "b", "c"]

@@ -37,6 +37,8 @@ def error_of(cli):
             "run manipulation --set budget=2 --set interventions.manipulators.budget=4",
             "one axis, set twice",
         ),
+        ("run --scale 1:7", "no opinions for --scale"),
+        ("run --column guns --scale 1:7", "no opinions for --column"),
         ("studies --out x.yaml", "--out needs the name"),
         ("studies demo --schema", "--schema takes no name"),
         ("plugins --kind metric new x --kind agent", "Put --kind after `new`"),
@@ -141,3 +143,9 @@ def test_a_wording_that_any_condition_may_use_is_taken():
         "conditions": {"a": {}, "b": {"agent": "numeric"}, "c": {"interventions": [Rare()]}},
     }
     assert run(study, provider=Scripted(), only="a").complete
+
+
+def test_a_column_may_be_a_generated_network_s_own_attribute():
+    given = {"graph": "block-model", "column": "block", "scale": "0:4"}
+    (scenario,) = agora.scenarios({}, **given).values()
+    assert set(agora.start_of(scenario).opinions) == {-1, -0.5, 0, 0.5, 1}

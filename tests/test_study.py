@@ -241,6 +241,23 @@ def test_an_axis_of_opinion_columns_fits_the_table():
     assert (one.variant.scenario["topic"], one.opinions_at().min()) == ("tea", -0.5)
 
 
+@pytest.mark.parametrize(
+    ("top", "mark"),
+    [
+        ("# Survey, wave 1\nid,opinion\n", ","),
+        ("Survey,2024\nid,opinion\n", ","),
+        ("", ","),
+        ("id opinion\n", " "),
+    ],
+)
+@pytest.mark.parametrize("given", [{"agents": "t.csv"}, {"set": {"population.file": "t.csv"}}])
+def test_that_axis_fits_the_table_however_it_was_saved_or_named(top, mark, given):
+    levels = {name: {"population.column": name} for name in ("tea", "coffee")}
+    Path("t.csv").write_text(top + "".join(f"{n}{mark}{n / 8 - 0.5}\n" for n in range(8)))
+    (scenario,) = agora.scenarios({"grid": {"topic": levels}}, **given).values()
+    assert agora.start_of(scenario).opinions.tolist() == [n / 8 - 0.5 for n in range(8)]
+
+
 def test_naming_a_graph_replaces_an_axis_of_graphs():
     Path("edges.txt").write_text("a b\nb c\n")
     grid = {"topology": {"ba": {"network": "barabasi-albert"}, "ws": {"network": "watts-strogatz"}}}

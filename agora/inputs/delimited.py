@@ -37,14 +37,14 @@ _MAX_CELL = 2**27
 
 def read_delimited(data: bytes, name: str, expected: Expected) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
-    decoded(data[:200] if data.isascii() else data, name)
+    decoded(data[:200] if data.isascii() else data, name)  # refuses what is not UTF-8 text
     opening = list(takewhile(lambda line: line[0] in "#%", _top(data)))
-    data, comments = without_comment_lines(data) if expected.listing else (data, [])
-    notes = [f"Skipped {counted(len(comments), 'comment line')} in {name}."] * bool(comments)
+    data, comments = without_comment_lines(data) if expected.is_list else (data, [])
+    notes = [f"Skipped {counted(len(comments), 'comment line')} in {name}."] if comments else []
     delimiter = _delimiter(_top(data), expected)
     if delimiter == SPACE:
         data = single_spaced(data)
-    if expected.listing:
+    if expected.is_list:
         data = without_trailing_comments(data, spaced=delimiter == SPACE)
     lines = _top(data)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -109,8 +109,8 @@ def _delimiter(lines: list[str], expected: Expected) -> str:
         return best
     rows = tables[best]
     if 2 * parted[best] < len(rows) or not parted[best]:
-        return SPACE if expected.listing else ","
-    if not expected.listing:
+        return SPACE if expected.is_list else ","
+    if not expected.is_list:
         return best
     # Commas within attributes, as in "1 2 {'a': 1, 'b': 2}" and "1 2 0,5".
     if re.fullmatch(r"\S+\s+\S+\s+\{.*|[-\d.]+(\s+[-\d.]+)+", rows[-1][0].strip()):

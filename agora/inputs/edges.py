@@ -1,6 +1,7 @@
 """Edge lists, with or without a header, and Gephi's node and edge tables."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,11 @@ import pyarrow.compute as pc
 from agora.core.arrays import Bools
 from agora.core.graph import Direction
 from agora.errors import InputError
-from agora.inputs.agents import ID_NAMES
 from agora.inputs.ids import normalized_ids
 from agora.inputs.listing import Listing
+from agora.inputs.names import ID_NAMES, key
 from agora.inputs.nominations import columns_of, read_nominations
-from agora.inputs.sheet import TOP, Column, Expected, Sheet, key, skipped
+from agora.inputs.sheet import TOP, Column, Expected, Row, Sheet, skipped
 from agora.inputs.tables import read_sheet
 from agora.inputs.values import NUMBER, all_match
 from agora.inputs.wording import some
@@ -42,6 +43,8 @@ _ENDS = [
 _ROW_NUMBER = "|id|index|unnamed0|(edge|row|tie|link)(id|number|no)?"
 _ROLE = "source|target|author|follow|tweet|send|receiv|recipient|screenname|username|parent|child"
 _NODE = "node|vertex|user|agent|actor|person|name|id"
+#: A header such as "node1 node2" or "user_a user_b".
+_NUMBERED_PAIR = rf"((?:{_NODE}|v)(?:id)?)[1a](id)? \1[2b](id)?"
 
 
 def _ends(cells: list[str]) -> tuple[int, int] | None:
@@ -66,7 +69,7 @@ def _is_header(cells: list[str]) -> int:
 
 
 def read_edges(path: Path, nodes: Path | None) -> Listing:
-    sheet = read_sheet(path, Expected(_is_header, listing=True))
+    sheet = read_sheet(path, Expected(_is_header, is_list=True))
     if len(sheet.columns) < 2:
         raise InputError(
             f"{sheet.name} is not an edge list: its rows have one cell, as in "
@@ -125,6 +128,16 @@ def _unnamed_ends(sheet: Sheet, header: list[str]) -> tuple[int, int]:
 
 def _with_guessed_header(sheet: Sheet) -> Sheet:
     """Tells a header of unknown names, or a title, from the first edge."""
+    _refuse_matrix(sheet)
+    top = list(zip(*(column[:TOP].to_pylist() for column in sheet.columns), strict=True))
+    if not (above := _rows_above_edges(sheet, top)):
+        return sheet
+    header = [cell or "" for cell in top[above - 1]]
+    columns = [column[above:] for column in sheet.columns]
+    return Sheet(sheet.name, header, columns, sheet.notes + skipped(sheet.name, top[: above - 1]))
+
+
+def _refuse_matrix(sheet: Sheet) -> None:
     width = len(sheet.columns)
     square = width >= 3 and abs(len(sheet) - width) <= 1 and not sheet.columns[-1].null_count
     if square and (width >= 5 or all(all_match(c[-width:], "^[01]$") for c in sheet.columns)):
@@ -132,39 +145,41 @@ def _with_guessed_header(sheet: Sheet) -> Sheet:
             f"{sheet.name} looks like an adjacency matrix. Save it as an edge list or, if it is "
             "one, add a header that starts with source and target."
         )
-    top = list(zip(*(column[:TOP].to_pylist() for column in sheet.columns), strict=True))
-    worded = [not any(re.match(NUMBER, (cell or "").strip()) for cell in row[:2]) for row in top]
-    above = worded.index(False) if False in worded else 0
-    first = [key(cell or "") for cell in top[0]]
-    if width > 2 and len(top) > 1 and re.fullmatch(_ROW_NUMBER, first[0]) and worded[0]:
-        above = 1
-    elif not (above and all(all_match(_trimmed(c[above:]), NUMBER) for c in sheet.columns[:2])):
-        above = 0
-        if worded[0] and len(top) > 1 and _occurs_once(sheet, top[0][:2]):
-            pair = " ".join(key(cell) for cell in top[0][:2])
-            above = bool(re.fullmatch(rf"((?:{_NODE}|v)(?:id)?)[1a](id)? \1[2b](id)?", pair))
-            if not above and re.search(_ROLE, pair):
-                raise InputError(
-                    f"The first row of {sheet.name}, {some(top[0][:2])}, looks like a header, but "
-                    "does not say which column is which. Name them source and target."
-                )
-            if not above:
-                sheet.notes.append(
-                    f"The first row, {some(top[0][:2])}, was read as an edge. If it is a header, "
-                    "name those columns source and target."
-                )
-    if not above:
-        return sheet
-    header = [cell or "" for cell in top[above - 1]]
-    columns = [column[above:] for column in sheet.columns]
-    return Sheet(sheet.name, header, columns, sheet.notes + skipped(sheet.name, top[: above - 1]))
+
+
+def _rows_above_edges(sheet: Sheet, top: Sequence[Row]) -> int:
+    in_words = [not any(re.match(NUMBER, (cell or "").strip()) for cell in row[:2]) for row in top]
+    if len(top) < 2 or not in_words[0]:
+        return 0
+    if len(top[0]) > 2 and re.fullmatch(_ROW_NUMBER, key(top[0][0])):
+        return 1
+    # Rows of words are no edges where all other ids are numbers.
+    if False in in_words:
+        above = in_words.index(False)
+        if all(all_match(_trimmed(column[above:]), NUMBER) for column in sheet.columns[:2]):
+            return above
+    if not _occurs_once(sheet, first := top[0][:2]):
+        return 0
+    pair = " ".join(map(key, first))
+    if re.fullmatch(_NUMBERED_PAIR, pair):
+        return 1
+    if re.search(_ROLE, pair):
+        raise InputError(
+            f"The first row of {sheet.name}, {some(first)}, looks like a header, but does not say "
+            "which column is which. Name them source and target."
+        )
+    sheet.notes.append(
+        f"The first row, {some(first)}, was read as an edge. If it is a header, name those "
+        "columns source and target."
+    )
+    return 0
 
 
 def _trimmed(column: Column) -> Column:
     return pc.utf8_trim_whitespace(column)
 
 
-def _occurs_once(sheet: Sheet, names: tuple[str | None, ...]) -> bool:
+def _occurs_once(sheet: Sheet, names: Row) -> bool:
     pair = pa.array(names, pa.string())
     return not any(pc.any(pc.is_in(column[1:], pair)).as_py() for column in sheet.columns[:2])
 

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agora.errors import InputError
+from agora.inputs.cells import texts
 from agora.inputs.edges import read_edges
 from agora.inputs.files import content, kind
 from agora.inputs.gml import read_gml
-from agora.inputs.listing import Listing, edge_data, node_attributes, texts
+from agora.inputs.listing import Listing, edge_data, node_attributes
 from agora.inputs.matrix_market import read_matrix_market
 from agora.inputs.pajek import read_pajek
 from agora.inputs.xml_graphs import read_xml

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from agora.errors import InputError
+from agora.inputs.cells import texts
 from agora.inputs.files import MAX_DEPTH, decoded
-from agora.inputs.listing import Listing, edge_data, node_attributes, texts
+from agora.inputs.listing import Listing, edge_data, node_attributes
 from agora.inputs.wording import quoted
 
 # Gephi writes ids without quotes, spaces and all. igraph writes Inf and NaN.

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from agora.core.arrays import Array, Ints
 from agora.errors import InputError
-from agora.inputs.records import text_column
+from agora.inputs.cells import text_column
 from agora.inputs.sheet import Column
 from agora.inputs.values import MISSING, NUMBER, all_match, matching
 from agora.inputs.wording import counted, quoted, some

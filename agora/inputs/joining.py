@@ -7,13 +7,13 @@ import numpy as np
 from agora.core.arrays import Array, Floats, Ints
 from agora.core.graph import Graph
 from agora.errors import InputError, suggest
-from agora.inputs.agents import TRAITS, Agents
+from agora.inputs.agents import Agents
+from agora.inputs.cells import texts
 from agora.inputs.ids import positions
-from agora.inputs.listing import OTHER_NAMES, texts
+from agora.inputs.names import OTHER_NAMES, TRAITS, key
 from agora.inputs.population import WAVES, Population
 from agora.inputs.profiles import of_attribute
 from agora.inputs.scale import rescale
-from agora.inputs.sheet import key
 from agora.inputs.values import to_numbers
 from agora.inputs.wording import counted, some
 
@@ -32,11 +32,11 @@ def join(
     column, scale = population.column, population.scale
     found: dict[str, tuple[Floats, str]] = {}
     notes: list[str] = []
-    worded: dict[str, Array] = {}
+    from_table: dict[str, Array] = {}
     if table:
         rows, matched = _match(table, graph)
         found = {quantity: (cells[rows], table.name) for quantity, cells in table.values.items()}
-        worded = {name: cells[rows] for name, cells in table.texts.items()}
+        from_table = {name: cells[rows] for name, cells in table.texts.items()}
         notes += [*table.notes, *matched]
     used = {
         name: title for name, title in attribute_names(graph, column).items() if name not in found
@@ -59,13 +59,14 @@ def join(
     values = {quantity: cells for quantity, (cells, _) in found.items()}
     if "opinion" in found:
         values["opinion"] = rescale(values["opinion"], scale, found["opinion"][1])
-        notes += [f"Opinions were mapped from {scale} to -1..1."] * (scale not in (None, "-1:1"))
+        if scale not in (None, "-1:1"):
+            notes.append(f"Opinions were mapped from {scale} to -1..1.")
     elif column and graph.attributes and not graph.synthetic:
         raise InputError(
             f"The nodes have no attribute '{column}'. {suggest(column, graph.attributes)}"
         )
     profiles = {
-        name: worded[name] if name in worded else _attribute(graph, name, table)
+        name: from_table[name] if name in from_table else _attribute(graph, name, table)
         for name in population.profile
     }
     for name in (name for name, cells in profiles.items() if not cells.any()):

@@ -1,6 +1,6 @@
 """Nodes and edges as a file lists them, and the one way from there to a graph."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,17 +12,16 @@ from agora.core.arrays import Array, Bools, Ints
 from agora.core.graph import Direction, Graph
 from agora.core.ties import Ties
 from agora.errors import InputError
+from agora.inputs.cells import texts
 from agora.inputs.ids import index_ids, near_duplicates, normalized_ids
-from agora.inputs.records import as_text
-from agora.inputs.sheet import Column, check_size, key
+from agora.inputs.names import OTHER_NAMES, key
+from agora.inputs.sheet import Column, check_size
 from agora.inputs.values import matching, plain_numbers
 from agora.inputs.weights import both_ways, listed_weights, summed
 from agora.inputs.wording import counted, some
 
 #: The most agents that a file may declare without listing them.
 MAX_DECLARED = 20_000_000
-#: Node attributes by which an agents table may name the agents.
-OTHER_NAMES = ("label", "name", "id")
 
 
 @dataclass
@@ -42,10 +41,6 @@ class Listing:
     notes: list[str] = field(default_factory=list)
     #: What an edge means, where the file's header says so.
     direction: Direction | None = None
-
-
-def texts(values: Iterable[Any]) -> Column:
-    return pa.array([as_text(value) for value in values], pa.string())
 
 
 def node_attributes(nodes: list[Mapping[Any, Any]], name: str) -> dict[str, Column]:
@@ -97,7 +92,7 @@ def assemble(listing: Listing, direction: Direction | None, weights: str | None)
     ]
     dropped = [counted(n, noun) for n, noun in [(loops, "self-loop"), (repeats, "repeat")] if n]
     if dropped:
-        added = ", whose weights were added up" * bool(repeats and weights)
+        added = ", whose weights were added up" if repeats and weights else ""
         notes.append(f"Dropped {' and '.join(dropped)}{added}.")
     if unused := sorted(title for title in listing.edge_data if key(title) != key(weights)):
         reason = "This" if weights else "Every tie counts alike, so this"

@@ -18,7 +18,7 @@ _SIZES = re.compile(rb"\s*(\d{1,18}) (\d{1,18}) (\d{1,18})(?:\n|$)")
 
 
 def read_matrix_market(data: bytes, name: str) -> Listing:
-    decoded(data, name)
+    decoded(data, name)  # refuses what is not UTF-8 text
     banner = _BANNER.match(data)
     body = single_spaced(without_comment_lines(data)[0])
     if not banner or not (sizes := _SIZES.match(body)):

@@ -33,7 +33,7 @@ def read_graph(
             f"'{direction}' is not a direction. {suggest(direction, get_args(Direction))}"
         )
     if isinstance(source, str | PathLike):
-        listing = from_file(Path(source), Path(nodes) if nodes else None)
+        listing = from_file(Path(source).expanduser(), Path(nodes).expanduser() if nodes else None)
     elif nodes:
         raise InputError("A networkx graph lists its own nodes, so leave out the node table.")
     else:

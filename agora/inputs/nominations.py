@@ -6,10 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from agora.errors import InputError
-from agora.inputs.agents import ID_NAMES
 from agora.inputs.ids import normalized_ids
 from agora.inputs.listing import Listing
-from agora.inputs.sheet import Column, Sheet, key
+from agora.inputs.names import ID_NAMES, key
+from agora.inputs.sheet import Column, Sheet
 from agora.inputs.wording import some
 
 _ONE = (

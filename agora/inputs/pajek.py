@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from agora.errors import InputError
+from agora.inputs.cells import texts
 from agora.inputs.files import decoded
-from agora.inputs.listing import Listing, numbered_nodes, texts
+from agora.inputs.listing import Listing, numbered_nodes
 from agora.inputs.wording import quoted
 
 _VERTEX = re.compile(r'(\d{1,9})(?:\s+(?:"([^"]*)"|(\S+)))?')

@@ -12,6 +12,7 @@ from agora.inputs.population import Homophily
 
 #: A column of numbers with more distinct values than this is a quantity, and not a set of groups.
 _MOST_GROUPS = 12
+_LIKE_A_NUMBER = r"^[-+−]?\d*(,\d{3})*[.,]?\d+([eE][-+]?\d+)?$"
 
 
 def at_random(graph: Graph, seed: int) -> Graph:
@@ -47,15 +48,17 @@ def _placed(graph: Graph, nodes: Ints) -> Graph:
 
 def _ordered(column: Array, name: str) -> tuple[Floats, bool]:
     """Numbers as they are, and words by their alphabetical rank; NaN for an empty cell."""
-    texts = sorted(set(column) - {None})
-    if len(texts) < 2:
+    # Imported late, so that a study without a table does not load Arrow.
+    from agora.inputs.cells import texts
+    from agora.inputs.values import all_match, to_numbers
+
+    distinct = sorted(set(column) - {None})
+    if len(distinct) < 2:
         raise InputError(f"Homophily needs people who differ, and in the column '{name}' none do.")
-    try:
-        numbers = {text: float(text.replace(",", ".")) for text in texts}
-        is_quantity = len(texts) > _MOST_GROUPS
-    except ValueError:
-        numbers, is_quantity = {text: rank for rank, text in enumerate(texts)}, False
-    return np.array([numbers.get(text, np.nan) for text in column], dtype=float), is_quantity
+    if all_match(texts(distinct), _LIKE_A_NUMBER):
+        return to_numbers(texts(column), f"the column '{name}'"), len(distinct) > _MOST_GROUPS
+    ranks = {text: rank for rank, text in enumerate(distinct)}
+    return np.array([ranks.get(text, np.nan) for text in column], dtype=float), False
 
 
 def _reached(graph: Graph, values: Floats, is_quantity: bool) -> str:

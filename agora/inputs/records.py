@@ -1,7 +1,6 @@
 """Tables whose cells have types of their own: Excel, Parquet and JSON. All become text."""
 
 import io
-import math
 import re
 import warnings
 import zipfile
@@ -12,13 +11,12 @@ from typing import Any
 
 import orjson
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from agora.errors import InputError
+from agora.inputs.cells import as_text, text_column
 from agora.inputs.files import check_growth
 from agora.inputs.sheet import (
     TOP,
-    Column,
     Expected,
     Row,
     Sheet,
@@ -31,14 +29,6 @@ from agora.inputs.sheet import (
 from agora.inputs.wording import quoted
 
 _EXCEL_ROWS = 2**20
-
-
-def as_text(value: Any) -> str | None:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return None
-    if isinstance(value, dict | list):
-        return orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS).decode()
-    return str(value) or None
 
 
 def read_excel(data: bytes, name: str, expected: Expected) -> Sheet:
@@ -88,9 +78,9 @@ def _best_worksheet(worksheets: list[Any], name: str, expected: Expected) -> She
     width = max(map(len, top[at:]))
     header = [cell or "" for cell in islice(chain(top[at], [""] * width), width)]
     columns = to_columns(islice(_worksheet_rows(chosen), at + titled, None), width, name)
-    notes = [f"Read the worksheet {quoted(chosen.title)} of {name}, and no other."] * (
-        len(used) > 1
-    )
+    notes = []
+    if len(used) > 1:
+        notes.append(f"Read the worksheet {quoted(chosen.title)} of {name}, and no other.")
     return Sheet(name, header if titled else None, columns, notes + skipped(name, top[:at]))
 
 
@@ -107,19 +97,6 @@ def read_parquet(data: bytes, name: str, expected: Expected) -> Sheet:
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} is not a whole Parquet file ({error}). Get it again.") from None
     return Sheet(name, table.column_names, [text_column(column) for column in table.columns])
-
-
-def text_column(column: Any) -> Column:
-    try:
-        if pa.types.is_floating(column.type):
-            column = pc.if_else(pc.is_nan(column), None, column)
-            # Arrow would write a large whole number, such as an id, with an exponent.
-            if pc.all(pc.equal(pc.floor(column), column)).as_py():
-                column = column.cast(pa.int64())
-        text = column.cast(pa.string())
-    except pa.ArrowException:
-        text = pa.chunked_array([[as_text(value) for value in column.to_pylist()]], pa.string())
-    return pc.if_else(pc.equal(text, ""), None, text)
 
 
 def read_json(data: bytes, name: str, expected: Expected) -> Sheet:

@@ -8,8 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from agora.errors import InputError, suggest
+from agora.inputs.names import key
 from agora.inputs.wording import counted, quoted, some
-from agora.inputs.wording import key as key
 
 #: An Arrow array of text, which may be chunked. An empty cell is null.
 Column = Any
@@ -28,7 +28,7 @@ class Expected:
     #: How many of these cells (as `key`s) are names that the caller knows; 0 for no header.
     recognise: Callable[[list[str]], int]
     #: Whether it is a list of agents or ties, which may have comments and may lack a header.
-    listing: bool = False
+    is_list: bool = False
 
     def score(self, row: Row) -> int:
         return self.recognise([key(cell) for cell in row])
@@ -83,7 +83,7 @@ def first_row(rows: Sequence[Row], expected: Expected) -> tuple[int, bool]:
     # A title fills one cell, and so is told from a table that fills more.
     widths = [len(filled(row)) for row in rows]
     wide = 2 * sum(width > 1 for width in widths) >= sum(map(bool, widths))
-    return next((at for at, width in enumerate(widths) if width > wide), 0), not expected.listing
+    return next((at for at, width in enumerate(widths) if width > wide), 0), not expected.is_list
 
 
 def skipped(name: str, rows: Iterable[Row]) -> list[str]:

@@ -12,9 +12,10 @@ from agora.core.graph import Graph, Start
 from agora.core.random import Random
 from agora.errors import InputError, PluginError, StudyError, suggest
 from agora.inputs import placement
+from agora.inputs.names import key
 from agora.inputs.population import WAVES, Homophily, Population
 from agora.inputs.subsample import among, connected_agents
-from agora.inputs.wording import counted, key, without_cells
+from agora.inputs.wording import counted, without_cells
 from agora.protocols import Distribution, Network
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ class Starts:
             return self._fixed[repr(network)]
         if population.file and "agents" in type(network).model_fields:
             table = self._table(population.file, population, has_opinions=False, generated=True)
+            if len(table.ids) < 2:
+                raise InputError(f"{table.name} has one agent, and a network needs at least two.")
             network = network.model_copy(update={"agents": len(table.ids)})
         return network.build(Random(seed, "network"))
 
@@ -81,7 +84,9 @@ class Starts:
         self, path: Path, population: Population, *, has_opinions: bool, generated: bool
     ) -> "Agents":
         """A table that gives profiles may leave the opinions to a distribution."""
-        texts = (*population.profile, *([one.column] if (one := population.homophily) else []))
+        texts = population.profile
+        if population.homophily:
+            texts += (population.homophily.column,)
         needed = not has_opinions and bool(population.column or population.scale or not texts)
         column, wave = population.column, population.later
         return self._read_agents(path, column, texts, needed, not generated, wave)
@@ -168,6 +173,7 @@ class Starts:
 
 
 def _read_agents(*arguments: Any) -> "Agents":
+    # Imported late, so that a study without a table does not load Arrow.
     from agora.inputs.agents import read_agents
 
     return read_agents(*arguments)

@@ -12,8 +12,9 @@ from agora.errors import InputError
 from agora.inputs.delimited import read_delimited
 from agora.inputs.files import content, kind
 from agora.inputs.formulas import unguarded
+from agora.inputs.names import key
 from agora.inputs.records import read_excel, read_json, read_parquet
-from agora.inputs.sheet import Expected, Sheet, key
+from agora.inputs.sheet import Expected, Sheet
 from agora.inputs.values import to_numbers
 
 if TYPE_CHECKING:
@@ -46,7 +47,8 @@ def read_table(
     import pandas
 
     wanted = {key(name) for name in (*needs, *numbers)}
-    sheet = read_sheet(Path(path), Expected(lambda cells: len(wanted.intersection(cells))))
+    path = Path(path).expanduser()
+    sheet = read_sheet(path, Expected(lambda cells: len(wanted.intersection(cells))))
     titles = sheet.others(())
     for name in (*needs, *numbers):
         titles[sheet.need(name)] = name
@@ -54,7 +56,7 @@ def read_table(
     for title, column in zip(titles, sheet.columns, strict=True):
         if title in columns:
             raise InputError(f"{sheet.name} has two columns named '{title}'. Rename one.")
-        column = unguarded(column) if kind(Path(path)) == ".csv" else column
+        column = unguarded(column) if kind(path) == ".csv" else column
         origin = f"column '{title}' of {sheet.name}"
         columns[title] = to_numbers(column, origin) if title in numbers else column.to_pandas()
     table = pandas.DataFrame(columns)

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from agora.core.arrays import Floats, Ints
 from agora.core.ties import Ties
 from agora.errors import InputError, suggest
-from agora.inputs.records import as_text
+from agora.inputs.cells import texts
+from agora.inputs.names import key
 from agora.inputs.values import to_numbers
-from agora.inputs.wording import counted, key
+from agora.inputs.wording import counted
 
 
 def listed_weights(edge_data: Mapping[str, Any], name: str, origin: str) -> Floats:
@@ -19,7 +19,7 @@ def listed_weights(edge_data: Mapping[str, Any], name: str, origin: str) -> Floa
     if (cells := found.get(key(name))) is None:
         raise InputError(f"The edges of {origin} have no '{name}'. {suggest(name, edge_data)}")
     if isinstance(cells, list):
-        cells = pa.array(map(as_text, cells), pa.string())
+        cells = texts(cells)
     weights = to_numbers(cells, f"the '{name}' of the edges of {origin}")
     if len(wrong := np.flatnonzero(~(weights >= 0))):
         raise InputError(

@@ -1,4 +1,4 @@
-"""Counts and examples for messages about users' files."""
+"""Counts and examples for messages about users' files, and what of them may be stored."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,11 +9,6 @@ from agora.core.arrays import Array
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def key(name: str | None) -> str:
-    """A column's name without what people vary: case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", (name or "").casefold())
 
 
 def quoted(value: object) -> str:

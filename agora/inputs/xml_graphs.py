@@ -5,8 +5,9 @@ from xml.parsers import expat
 import numpy as np
 
 from agora.errors import InputError
+from agora.inputs.cells import texts
 from agora.inputs.files import MAX_DEPTH
-from agora.inputs.listing import Listing, edge_data, node_attributes, texts
+from agora.inputs.listing import Listing, edge_data, node_attributes
 from agora.inputs.wording import quoted
 
 
@@ -114,11 +115,9 @@ class _Reader:
         if self.graphs != 1:
             raise InputError(f"{self.name} holds {self.graphs} graphs. Save one to a file.")
         attributes = node_attributes([self.defaults["node"] | one for one in self.nodes], self.name)
-        data = edge_data(list(self.edges), self.name)
-        for title, values in data.items():
-            # GEXF leaves out a weight of 1.
-            default = self.defaults["edge"].get(title, "1" if title == "weight" else None)
-            values[:] = (default if value is None else value for value in values)
+        data = edge_data([self.defaults["edge"] | one for one in self.edges], self.name)
+        if "weight" in data:  # GEXF leaves out a weight of 1
+            data["weight"] = ["1" if weight is None else weight for weight in data["weight"]]
         ids = texts(self.ids)
         if "id" in attributes and attributes["id"].equals(ids):
             del attributes["id"]

@@ -11,8 +11,8 @@ import pyarrow as pa
 from agora.core.arrays import Ints
 from agora.core.graph import Graph
 from agora.errors import StudyError
+from agora.inputs.names import key
 from agora.inputs.values import NUMBER
-from agora.inputs.wording import key
 
 #: More lines than this cannot be told apart in a figure.
 MAX_GROUPS = 12

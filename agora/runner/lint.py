@@ -11,7 +11,8 @@ from agora.core.world import View
 from agora.engine.setup import set_up
 from agora.engine.simulation import ORDINARY_SUFFIX, measure
 from agora.errors import StudyError, suggest
-from agora.inputs.wording import counted, key
+from agora.inputs.names import key
+from agora.inputs.wording import counted
 from agora.results.grouping import Grouping
 from agora.results.groups import MEAN_OPINION
 from agora.study.scenario import RunSettings

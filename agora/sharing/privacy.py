@@ -9,8 +9,9 @@ from typing import Any
 
 from agora.core.addresses import public_address
 from agora.errors import FolderError, suggest
+from agora.inputs.names import key
 from agora.inputs.population import WAVES
-from agora.inputs.wording import counted, key, some, without_cells
+from agora.inputs.wording import counted, some, without_cells
 from agora.llm import recording
 from agora.llm.recording import Recording
 from agora.results.files import write_text

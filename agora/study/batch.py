@@ -112,7 +112,7 @@ def load_batch(batch: Batch) -> tuple[Study, pa.Table]:
 
 def _rows(table: Any) -> pa.Table:
     if isinstance(table, str | Path):
-        table = read_table(Path(table).expanduser())
+        table = read_table(table)
     if isinstance(table, pa.Table):
         return table
     try:

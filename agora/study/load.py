@@ -15,7 +15,7 @@ from agora.llm.paraphrases import PARAPHRASES
 from agora.protocols import defines
 from agora.study import grid, layers, yaml
 from agora.study.changes import Changes, strings
-from agora.study.columns import fit_to_table
+from agora.study.columns import fit_to_table, refuse_without_data
 from agora.study.document import Document, Preset, validate
 from agora.study.expand import expand
 from agora.study.scenario import DEFAULTS, RunSettings
@@ -87,7 +87,8 @@ def load_study(source: Source, changes: Changes) -> Study:
         document = _changed(document, fallback)
         notes += filter(None, [fallback.description])
     document = _changed(document, Preset(set=layer, only=changes.only))
-    if changes.agents and (table := changes.agents.expanduser()).is_file():
+    file = layer.get("population.file")
+    if isinstance(file, str | Path) and (table := Path(file).expanduser()).is_file():
         document, left_out = fit_to_table(document, table, asks_a_model=asks_a_model)
         notes += left_out
 
@@ -97,6 +98,9 @@ def load_study(source: Source, changes: Changes) -> Study:
     seeds = list(range(seeds)) if isinstance(seeds, int) else sorted(set(seeds))
     origin = Origin(path.parent, frozenset(typed))
     variants = expand(document, len(seeds), where, origin)
+    if changes.column or changes.scale:
+        option = "column" if changes.column else "scale"
+        refuse_without_data(option, (variant.scenario for variant in variants))
     others = [name for name in document.conditions if document.only and name not in document.only]
     rest = document.model_copy(update={"only": others})
     notes += remarks(variants)
