@@ -10,7 +10,7 @@ class Message(BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
-        return type(self)(**(vars(self) | changes))
+        return self.model_validate(vars(self) | changes)
 
 
 class State(Message):

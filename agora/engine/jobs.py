@@ -39,7 +39,7 @@ class JobExecutor(Generic[S]):
         """
         self.simulation, self._overlap, self._ahead = simulation, overlap, ahead
         self._committed = _first_states(simulation)
-        self._group = asyncio.TaskGroup()
+        self._group, self._loop = asyncio.TaskGroup(), asyncio.get_running_loop()
         self._polls = Polls(simulation)
         self._answers: list[asyncio.Future[tuple[Any, ...]]] = []
         self._look_up(0)
@@ -95,7 +95,7 @@ class JobExecutor(Generic[S]):
     async def _start(self, job: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
         if self._overlap:
             return self._group.create_task(job)
-        done: asyncio.Future[T] = asyncio.Future()
+        done: asyncio.Future[T] = asyncio.Future(loop=self._loop)
         done.set_result(await job)
         return done
 

@@ -27,6 +27,8 @@ _SNAPSHOTS = 100
 _SNAPSHOT_VALUES = 5_000_000
 # Work that never waits for a model still lets other tasks run this often, in seconds.
 _YIELD_EVERY = 0.02
+# It takes several passes of the event loop to collect a worker's result and send its next task.
+_PASSES = 8
 
 
 class Log(Protocol):
@@ -210,5 +212,6 @@ class Simulation:
 
     async def yield_to_others(self) -> None:
         self._advanced(self.step)
-        await asyncio.sleep(0)
+        for _ in range(_PASSES):
+            await asyncio.sleep(0)
         self._yielded = time.monotonic()

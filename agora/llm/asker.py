@@ -1,6 +1,7 @@
 """One run's questions. Live, cached and replayed replies all take this one path."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from typing import Any, NamedTuple, Protocol
@@ -33,6 +34,25 @@ class Draw(NamedTuple):
     hook: str
     step: str
     nth: int
+
+
+@dataclass(slots=True)
+class Call:
+    """One attempt at a question."""
+
+    source: Source
+    question: Question
+    prompt: str
+    draw: Draw
+    step: int
+    key: str
+    #: The prompt, with a reminder after the first attempt.
+    sent: str
+    attempt: int = 0
+
+    @property
+    def is_last(self) -> bool:
+        return self.question.once or self.attempt + 1 == ATTEMPTS
 
 
 def key_of(source: Source, question: Question, prompt: str, draw: list[object]) -> str:
@@ -119,78 +139,63 @@ class Asker:
         source = self._source if question.provider is None else self._pool.source(question.provider)
         if source is None:
             raise StudyError(f"The plugin '{draw.plugin}' needs a model. Name one with --provider.")
-        prompt = sent = self.templates.prompt(question.template, question.preamble, variables)
-        marked = self.templates.asks_for_marks(question.template, prompt)
-        if REVERSED_SCALE in self.templates.used[question.template]:
-            parse = on_reversed_scale(parse, question.template, draw.plugin)
-        name: list[object] = [*draw] if question.sampled else []
+        templates, template = self.templates, question.template
+        prompt = templates.prompt(template, question.preamble, variables)
+        marked = templates.asks_for_marks(template, prompt)
+        if REVERSED_SCALE in templates.used[template]:
+            parse = on_reversed_scale(parse, template, draw.plugin)
         self.meter.questions += 1
-        key = self.key(source, question, prompt, [*name, 0])
-        attempts = 1 if question.once else ATTEMPTS
-        for attempt in range(attempts):
+        key = self.key(source, question, prompt, [*draw, 0] if question.sampled else [0])
+        call = Call(source, question, prompt, draw, step, key, prompt)
+        while True:
             if (words := self._unsampled.get(key)) is None:
                 if (stored := self._recording.take(key)) is not None:
                     self._pool.tally.hits += 1
-                record = stored or await self.fetch(
-                    source, question, key, sent, draw, attempt, step
-                )
+                record = stored or await self.fetch(call)
                 words = Words(record["text"], record["finish"])
                 first = question.sampled or self._unsampled.setdefault(key, words) is words
                 if first and self.meter.count(record):
                     self._pool.check_served(record["asked"], record["model"])
                     self._pool.check_weights(source, record.get("fingerprint"))
-            next_key = None
-            if attempt + 1 < attempts:
-                next_key = partial(self._retry_key, source, question, prompt, name, attempt + 1)
             now = readings.read(words, question, parse, draw.hook, marked)
-            text, value, problem = self._as_recorded(
-                now, words, question, parse, key, draw, step, next_key
-            )
-            if problem is None or next_key is None:
+            text, value, problem = self._as_recorded(call, words, now, parse)
+            if problem is None or call.is_last:
                 break
             self.meter.asked_again += 1
-            sent = self.templates.render("again", {"prompt": prompt, "problem": str(problem)})
-            key = next_key()
+            sent = templates.render("again", {"prompt": prompt, "problem": str(problem)})
+            key = self._next_key(call)
+            call = replace(call, key=key, sent=sent, attempt=call.attempt + 1)
         replies.append(text)
-        cell = cell_of(question.template, subject)
+        cell = cell_of(template, subject)
         self._losses.asked[cell] += 1
         self._monitor.asked[cell] += 1
         if problem is None:
             return value
         if not (question.once and isinstance(problem, RefusalError)):  # that is a finding
-            example = f"{text[:120]!r} for the prompt '{question.template}': {problem}"
+            example = f"{text[:120]!r} for the prompt '{template}': {problem}"
             self.meter.unreadable += 1
             self._losses.lose(cell, key, example)
             self._monitor.lose(cell, key, example)
         raise problem
 
-    def _retry_key(
-        self, source: Source, question: Question, prompt: str, name: list[object], attempt: int
-    ) -> str:
+    def _next_key(self, call: Call) -> str:
         # It has the template of the reminder but not the reminder itself, so that recordings
         # outlive any rewording of a parser's messages.
         reminder = self.templates.used.get("again") or self.templates.source("again")
-        return self.key(source, question, prompt, [*name, attempt, reminder])
+        name = [*(call.draw if call.question.sampled else ()), call.attempt + 1, reminder]
+        return self.key(call.source, call.question, call.prompt, name)
 
-    def _as_recorded(
-        self,
-        now: Reading,
-        words: Words,
-        question: Question,
-        parse: Parse,
-        key: str,
-        draw: Draw,
-        step: int,
-        next_key: Callable[[], str] | None,
-    ) -> Reading:
+    def _as_recorded(self, call: Call, words: Words, now: Reading, parse: Parse) -> Reading:
         """How the run read this reply before, or else as it is read `now`, which is recorded."""
-        check = readings.check_of(words, None if question.sampled else [*draw])
+        key, draw = call.key, call.draw
+        check = readings.check_of(words, None if call.question.sampled else [*draw])
         today = readings.entry_of(now, words, key, check)
         if (entry := self._recording.take_reading(key, check)) is None:
             entry = today
             if (old := self._recording.format1) is not None:
-                who = draw.agent, draw.plugin, draw.hook, step
-                then = old.reading(now, words, question, parse, who, next_key)
+                who = draw.agent, draw.plugin, draw.hook, call.step
+                next_key = None if call.is_last else partial(self._next_key, call)
+                then = old.reading(now, words, call.question, parse, who, next_key)
                 entry = readings.entry_of(then, words, key, check)
             self._recording.add_reading(entry)
         if entry == today:
@@ -205,42 +210,34 @@ class Asker:
                 "was not stored. Install the version of the plugin that made the recording."
             ) from None
 
-    async def fetch(
-        self,
-        source: Source,
-        question: Question,
-        key: str,
-        prompt: str,
-        draw: Draw,
-        attempt: int,
-        step: int,
-    ) -> Record:
+    async def fetch(self, call: Call) -> Record:
         """A reply that the recording lacks, recorded before it is returned."""
+        source, question, key, draw = call.source, call.question, call.key, call.draw
         kept: list[Record] = []
 
         def keep(answer: Answer, paid: bool = True) -> None:
-            name = [*draw, attempt]
-            kept.append({**answer, "key": key, "paid": paid, "draw": name, "prompt": prompt})
+            name = [*draw, call.attempt]
+            kept.append({**answer, "key": key, "paid": paid, "draw": name, "prompt": call.sent})
             self._recording.add(kept[0])
 
         answer = self._elsewhere(key) or self._pool.cached(source, key)
         if answer is None:
             request = Request(
-                messages=({"role": "user", "content": prompt},),
+                messages=({"role": "user", "content": call.sent},),
                 temperature=question.temperature,
                 max_tokens=question.max_tokens,
                 json_schema=question.json_schema,
                 seed=int(key[:7], 16),
             )
             try:
-                priority, kind = (self._rank, step), question.template
+                priority, kind = (self._rank, call.step), question.template
                 answer = await self._pool.fetch(source, key, request, priority, keep, kind)
             except MissingReplyError:
                 raise MissingReplyError(
-                    f"No reply is stored for {self._label}, step {step} ({draw.step}), agent "
+                    f"No reply is stored for {self._label}, step {call.step} ({draw.step}), agent "
                     f"'{draw.agent}': the prompt '{question.template}' from {draw.plugin}."
-                    f"{draw.hook} to {source.model}, attempt {attempt + 1}. Offline, no model can "
-                    "be asked; `agora run` without --offline would ask for it."
+                    f"{draw.hook} to {source.model}, attempt {call.attempt + 1}. Offline, no "
+                    "model can be asked; `agora run` without --offline would ask for it."
                 ) from None
         if not kept:
             self._pool.tally.hits += 1

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,6 +17,8 @@ MAX_LINE = 16_000_000
 #: How much larger than its file a journal may be. Real ones are 10 to 100 times as large.
 MAX_GROWTH = 400
 _MAX_DAMAGED = 1_000
+# Parsing is quicker for many lines together than between the steps of a run.
+_AT_ONCE = 64
 _GZIP = 31  # zlib's code for the gzip container
 
 
@@ -28,16 +31,18 @@ def segments(folder: Path, name: str) -> list[Path]:
 def read(folder: Path, name: str, is_whole: Callable[[Any], bool]) -> Iterator[Any]:
     """Stream every whole entry. A torn end costs only the entry that it tore."""
     for path in segments(folder, name):
-        damaged = 0
-        for line in _lines(path):
-            try:
-                entry = orjson.loads(line)
-            except orjson.JSONDecodeError:
-                entry = None
-            if is_whole(entry):
-                yield entry
-            elif (damaged := damaged + 1) > _MAX_DAMAGED:
-                break
+        lines, damaged = _lines(path), 0
+        while damaged <= _MAX_DAMAGED and (some := list(islice(lines, _AT_ONCE))):
+            entries = list(filter(is_whole, map(_parsed, some)))
+            damaged += len(some) - len(entries)
+            yield from entries
+
+
+def _parsed(line: bytes) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return None
 
 
 def _lines(path: Path) -> Iterator[bytes]:

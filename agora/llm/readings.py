@@ -133,12 +133,15 @@ def differ(one: Entry, other: Entry) -> bool:
 
 
 def is_entry(value: Any) -> bool:
-    match value:
-        case {"key": str(), "check": int(), "span": [int(), int()]}:
-            return "problem" not in value
-        case {"key": str(), "check": int(), "problem": str(kind), "why": str()}:
-            return kind in _ERRORS
-    return False
+    try:
+        if "problem" in value:
+            whole = value["problem"] in _ERRORS and type(value["why"]) is str
+        else:
+            start, end = value["span"]
+            whole = type(start) is type(end) is int
+        return whole and type(value["key"]) is str and type(value["check"]) is int
+    except (KeyError, TypeError, ValueError):
+        return False
 
 
 def _is_plain(value: Any, depth: int = 0) -> bool:

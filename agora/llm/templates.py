@@ -4,7 +4,6 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +20,6 @@ from agora.llm.quoting import escaped, quoted
 ENGLISH = "en"
 MAX_SOURCE = 20_000
 MAX_PROMPT = 1_000_000
-# A prompt is measured after this many pieces, since a feed has hundreds.
-_PIECES = 32
 _MAX_NODES = 2_000
 _MAX_VARIABLE = 20_000
 
@@ -200,9 +197,11 @@ class Templates:
     def prompt(self, name: str, preamble: Sequence[str], variables: dict[str, Any]) -> str:
         """A filled template, after each part of its `preamble` that it does not show itself."""
         text = self.render(name, variables)
-        due = [one for one in preamble if variables[one] and one not in names_in(self.used[name])]
-        parts = [self.render(one, variables) for one in due]
-        return "\n\n".join([*filter(None, parts), text])
+        for one in reversed(preamble):
+            due = variables[one] and one not in names_in(self.used[name])
+            if due and (part := self.render(one, variables)):
+                text = f"{part}\n\n{text}"
+        return text
 
     def render(self, name: str, variables: dict[str, Any]) -> str:
         if (template := self._compiled.get(name)) is None:
@@ -210,14 +209,14 @@ class Templates:
             template = self._compiled[name] = compiled(self.used[name])
             self._requests[name] = request_for_marks(self.used[name])
         try:
-            parts, size, pieces = [], 0, template.generate(variables)
-            while some := list(islice(pieces, _PIECES)):
-                parts += some
-                if (size := size + sum(map(len, some))) > MAX_PROMPT:
+            text = ""
+            for piece in template.generate(variables):
+                text += piece
+                if len(text) > MAX_PROMPT:
                     raise TemplateError(f"it comes to over {MAX_PROMPT:,} characters")
         except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
             raise StudyError(
                 f"The prompt '{name}' cannot be filled in: {error}. "
                 f"Its variables are: {', '.join(sorted(variables))}."
             ) from error
-        return "".join(parts).strip()
+        return text.strip()

@@ -11,12 +11,11 @@ from agora.core.arrays import Floats
 from agora.core.settings import name_of
 from agora.engine.concurrency import together
 from agora.engine.rows import ROWS_AT_ONCE, Row, answer_rows, in_order
-from agora.llm.asker import Asker, Draw
+from agora.llm.asker import Asker, Call
 from agora.llm.losses import LossMonitor
 from agora.llm.options import Options
-from agora.llm.pool import Pool, Source
+from agora.llm.pool import Pool
 from agora.llm.recording import Record
-from agora.protocols import Question
 from agora.results.files import write_parquet
 from agora.results.folder import Folder
 from agora.results.manifest import Outcome
@@ -114,21 +113,13 @@ class _BatchDryRun(DryRun):
         depth = float(np.ceil(amounts[0, 1] / ROWS_AT_ONCE))
         return self._need(amounts, 0, stored, depth)
 
-    async def fetch(
-        self,
-        source: Source,
-        question: Question,
-        key: str,
-        prompt: str,
-        draw: Draw,
-        attempt: int,
-        step: int,
-    ) -> Record:
-        answer, text = self._stored(source, key), self._typical(question, prompt)
+    async def fetch(self, call: Call) -> Record:
+        key = call.key
+        answer, text = self._stored(call.source, key), self._typical(call)
         self._found += answer is not None
-        if answer is None and not attempt and key not in self._asked:
+        if answer is None and not call.attempt and key not in self._asked:
             self._asked.add(key)
-            self._total += self._amounts(source, question, prompt, text)
+            self._total += self._amounts(call, text)
         return self._as_record(key, answer, text)
 
 

@@ -55,6 +55,8 @@ def _remembered(me: State) -> list[Remembered]:
 
 def history_of(ctx: Context, me: State) -> list[dict[str, Any]]:
     """The template variable `history`: the posts that an agent remembers, in words."""
+    if me.memory is None:
+        return []
     return [
         {"own": one["own"], "text": _words(ctx, one["text"], one["stance"])}
         for one in _remembered(me)
