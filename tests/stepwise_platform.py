@@ -113,6 +113,8 @@ class Loop(stepwise.Loop):
         #: The rows of the tables `actions` and, in part, `visits`.
         self.log, self.visits = [], []
         self.scores, self.announced = [], []
+        #: The code of each tie that a user had at first or has asked for, and has not cut since.
+        self.own = set(self.world.graph.ties.codes.tolist())
         self.seen = Past(self, 0)
 
     def opinions(self):
@@ -134,7 +136,9 @@ class Loop(stepwise.Loop):
 
     def change(self, user, kind, target, via=None):
         """What would change nothing is left out of the log."""
-        now = Past(self, self.step)
+        now, tie = Past(self, self.step), {target * self.world.size + user}
+        if "follow" in kind:
+            self.own = self.own | tie if kind == "follow" else self.own - tie
         if kind in ("like", "repost"):
             done = now.shared_by(
                 {user}, ["like"] if kind == "like" else ["post", "reply", "repost"]
@@ -145,7 +149,7 @@ class Loop(stepwise.Loop):
 
     async def enter(self, period):
         before, now = (set(one.added_ties.codes.tolist()) for one in (self.world, period.world))
-        for kind, codes in (("untie", before - now), ("tie", now - before)):
+        for kind, codes in (("untie", before - now - self.own), ("tie", now - before)):
             for code in sorted(codes):
                 self.change(code % self.world.size, kind, code // self.world.size)
         await super().enter(period)

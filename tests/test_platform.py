@@ -235,6 +235,50 @@ def test_until_it_starts_an_attack_is_its_baseline_whose_same_users_are_measured
     assert history.ties == results.runs[0].ties_at()
 
 
+class Following(agora.Agent):
+    """Ana follows Cy again and again."""
+
+    def stances(self, ctx, authors):
+        return authors.opinion
+
+    async def act(self, ctx, me, screen):
+        return agora.Acted([agora.Action("follow", 2)] * (me.index == 0))
+
+
+class EveryAccount(agora.Feed):
+    def pick(self, history, user, rng):
+        return []
+
+    def suggest(self, history, user, rng):
+        return [one for one in range(3) if one != user]
+
+
+@pytest.mark.parametrize(("start", "lag"), [(0, 1), (1, 3), (15, 1)])
+def test_an_ending_intervention_leaves_the_ties_that_users_had_or_made(start, lag):
+    Path("ties.csv").write_text("source,target\nAna,Ben\nBen,Cy\n")
+    ties = [["Ana", "Ben"], ["Cy", "Ana"], ["Cy", "Ben"]]
+    changes = {
+        "network": {"type": "file", "path": "ties.csv", "direction": "influences"},
+        "population.activeness": {"type": "constant", "value": 1},
+        "channel": {"type": "platform", "lag": lag, "feed": EveryAccount()},
+        "agent": Following(),
+        "updater": "fixed",
+        "interventions": {"added-ties": {"ties": ties, "start": start, "until": 20}},
+    }
+    results = run(SMALL | {"steps": 21}, set=changes)
+    assert_stepwise(results)
+    assert results.runs[0].ties_at() == agora.Ties(3, [0, 1, 2], [1, 2, 0])
+
+
+def test_a_stored_history_has_the_opinions_of_any_step():
+    attack = {"budget": 3, "start": 9, "until": 20}
+    changes = {"interventions.manipulators": attack, "snapshot_every": 25}
+    results = run(SMALL, set=changes)
+    (one,) = results.runs
+    expected = stepwise_platform(results, one).history
+    assert [agora.History.stored(one, n).opinions.tolist() for n in range(41)] == expected
+
+
 def test_a_run_in_memory_ends_with_the_ties_of_the_stored_one():
     results = run(SMALL)
     (scenario,), (one,) = agora.scenarios(results).values(), results.runs

@@ -1,5 +1,8 @@
 """What a release stored opens whole, and gives the same results."""
 
+import tarfile
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -7,6 +10,38 @@ import agora
 from agora_plugins import rephrasing
 
 RUNS = ["posts", "posts.agora", "numeric", "polishing", "hcog", "by-surrogate"]
+
+
+@pytest.fixture
+def version_2(monkeypatch):
+    """Puts all that tests/stored/README.md lists for it in the working directory."""
+    monkeypatch.setattr("agora.reporting.page.write_report", lambda results: None)
+    with tarfile.open(Path(__file__).parent / "stored" / "version-2.tar.xz") as archive:
+        archive.extractall(filter="data")
+
+
+@pytest.mark.parametrize("name", ["posts", "late", "by-surrogate"])
+def test_a_run_of_version_2_replays_to_the_same_bytes(name, version_2):
+    again = agora.replay(name, out="again", quiet=True)
+    for table in ("summary.csv", "metrics.csv"):
+        assert (again.path / table).read_bytes() == Path(name, table).read_bytes()
+    assert again.opinions.equals(agora.load(name).opinions)
+
+
+def test_a_run_that_lost_ties_of_its_own_opens_and_says_why_it_does_not_replay(version_2):
+    assert len(agora.load("ended").opinions) == 4 * 8
+    with pytest.raises(agora.MismatchError, match="also removed those that agents had of their"):
+        agora.replay("ended", quiet=True)
+
+
+def test_a_batch_of_version_2_replays_to_the_same_pairs(version_2):
+    again = rephrasing.read_generated(agora.replay("generate", out="again", quiet=True).path)
+    assert again.write().read_bytes() == Path("generate/pairs.csv").read_bytes()
+
+
+def test_a_surrogate_of_version_2_gives_the_run_that_it_gave(version_2):
+    now = agora.run("small.yaml", out="now", surrogate="surrogate.json", quiet=True, report=False)
+    assert now.opinions.equals(agora.load("by-surrogate").opinions)
 
 
 @pytest.mark.parametrize("name", RUNS)

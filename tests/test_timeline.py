@@ -80,6 +80,77 @@ def test_a_boost_that_ends_leaves_a_manipulator_its_own_activeness(three):
     assert run(study, steps=2).metrics["loudest"].tolist() == pytest.approx([0.3, 0.8, 0.7])
 
 
+class Keeping(agora.Channel):
+    """Everyone posts. It keeps the ties that it finds, but for Ana's to Cy in step 2."""
+
+    def turns(self, world, rng):
+        return (agora.Turn(str(step), world.everyone) for step in range(99))
+
+    def rewire(self, view, rng):
+        ties = view.ties
+        kept = (ties.authors != 0) | (ties.readers != 2) | (view.step != 2)
+        return agora.Ties(3, ties.authors[kept], ties.readers[kept])
+
+
+class Choosing(Keeping):
+    """Whatever the ties are, Ben reads Ana, and from step 2 Ana reads Ben."""
+
+    def rewire(self, view, rng):
+        return agora.Ties(3, [0, 1][: view.step], [1, 0][: view.step])
+
+
+@pytest.mark.parametrize(
+    ("channel", "left"), [(Keeping(), [(0, 1), (1, 2)]), (Choosing(), [(0, 1), (1, 0)])]
+)
+@pytest.mark.parametrize("start", [0, 2])
+def test_an_ending_intervention_leaves_the_ties_of_a_rewiring_channel(three, channel, left, start):
+    seen = {}
+
+    class Seeing(agora.Metric):
+        def measure(self, view, rng):
+            seen[view.step] = view.previous_ties  # those by which the step was read
+            return {}
+
+    ties = [["Ana", "Ben"], ["Ana", "Cy"], ["Ben", "Ana"], ["Cy", "Ana"]]
+    added = {"added-ties": {"ties": ties, "start": start, "until": 3}}
+    study = three | {"channel": channel, "interventions": added, "metrics": [Seeing()]}
+    run(study, steps=4, workers=1)
+    assert {1, 2, 3, 6} <= set(seen[3].codes.tolist())
+    assert list(zip(seen[4].authors, seen[4].readers, strict=True)) == left
+
+
+def test_the_table_of_agents_shows_a_mix_that_starts_late_or_ends(three):
+    mix = {"alpha": 1 / 3, "agent": "numeric", "updater": "degroot"}
+    conditions = {
+        name: {"interventions": {"mix": mix | when}}
+        for name, when in {"baseline": {}, "late": {"start": 2, "until": 2}}.items()
+    }
+    results = run(three | {"conditions": conditions}, provider=Scripted(), steps=3)
+    whole, late = (one.table("agents", ["agent_type", "updater"]) for one in results.runs)
+    assert sorted(late["updater"].to_pylist()) == ["degroot", "pull", "pull"]
+    assert late.equals(whole)
+
+
+def test_an_intervention_is_set_up_again_only_if_one_before_it_ends(three):
+    set_up = []
+
+    class Noting(agora.Intervention):
+        name: str
+
+        def setup(self, world, rng):
+            set_up.append(self.name)
+            return world.assign(world.everyone, activeness=world.activeness * 2)
+
+    ends = {"a": None, "b": 1, "c": None, "d": 2}
+    stack = {name: Noting(name=name, until=until) for name, until in ends.items()}
+    results = run(three | {"interventions": stack}, steps=3)
+    (scenario,), start = agora.scenarios(results).values(), results.runs[0].start
+    set_up.clear()
+    worlds = agora.set_up(scenario, start, 0).throughout
+    assert "".join(set_up) == "abcd" + "cd"
+    assert [one.activeness[0] for one in worlds] == pytest.approx([1, 1, 0.8])
+
+
 def test_until_it_starts_a_condition_is_its_baseline_and_pays_for_nothing():
     late = {name: {"start": 31} for name in ("manipulators", "neutral-content", "filtering")}
     study = {"conditions": {"baseline": {}, "late": {"interventions": late}}}

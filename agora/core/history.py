@@ -270,10 +270,16 @@ class History:
             else:
                 history.add_action(step, user, kind, account if post is None else post, via)
         visits = run.table("visits", ["step", "agent", "posts", "opinion"]).to_pydict()
+        visited = np.zeros(run.graph.size, np.int64)
         for step, user, read, opinion in zip(*visits.values(), strict=True):
             if step <= until:
                 history.add_reading(user, sides([history.posts[one] for one in read]), opinion)
-        history.opinions = run.opinions_at(until)  # an intervention may have set some
+                visited[user] = step
+        for step, user, opinion in zip(*run.table("resets").to_pydict().values(), strict=True):
+            if visited[user] < step <= until:  # a step's visit comes after its resets
+                history.opinions[user] = opinion
+        if until in run.table("opinions", ["step"])["step"].to_numpy():
+            history.opinions = run.opinions_at(until)  # an older run has no table of resets
         return history
 
 

@@ -59,6 +59,8 @@ class PlatformExecutor(JobExecutor[Step]):
         #: Each event's latest post, and those of its audience who have not been online since.
         self._pinned: dict[int, tuple[int, Bools]] = {}
         self._outside: dict[str, range] = {}
+        #: The code of each tie that an intervention made, and its user has not chosen since.
+        self._imposed = set(np.setdiff1d(world.added_ties.codes, world.graph.ties.codes).tolist())
         #: Each user's latest visit that is not committed.
         self._visiting: dict[int, asyncio.Future[Visited]] = {}
 
@@ -90,11 +92,18 @@ class PlatformExecutor(JobExecutor[Step]):
         who = np.flatnonzero(was != simulation.opinions)
         self._replaced.append((step, who, was[who]))
         self._change(step, History.set_opinions, who, simulation.opinions[who])
+        if len(who):
+            simulation.log.block("resets", step, who, simulation.opinions[who])
         now = simulation.world.added_ties
         for kind, these, those in (("untie", before, now), ("tie", now, before)):
             for code in np.setdiff1d(these.codes, those.codes).tolist():
                 author, reader = divmod(code, now.size)
-                self._commit_action(step, reader, kind, author, None)
+                if kind == "untie" and code in self._imposed:
+                    self._imposed.remove(code)
+                    self._commit_action(step, reader, kind, author, None)
+                elif kind == "tie" and author not in self._now.following(reader):
+                    self._imposed.add(code)
+                    self._commit_action(step, reader, kind, author, None)
         await self._write_outside_posts(step)
 
     async def _write_outside_posts(self, step: int) -> None:
@@ -192,6 +201,8 @@ class PlatformExecutor(JobExecutor[Step]):
                 self._commit_post(step, one)
             elif one.target is not None:
                 via = None if one.kind in ON_ACCOUNTS else vias[one.target]
+                if self._imposed and one.kind in ON_ACCOUNTS:
+                    self._imposed.discard(int(one.target) * self._now.graph.size + user)
                 self._commit_action(step, user, one.kind, int(one.target), via)
 
     def _commit_post(self, step: int, scored: Scored) -> int:

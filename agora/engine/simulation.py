@@ -4,11 +4,12 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
 
-from agora.core.arrays import Array, Ints
+from agora.core.arrays import NOBODY, Array, Ints
 from agora.core.history import History
 from agora.core.posts import Posts, Said
 from agora.core.random import Random
@@ -76,6 +77,10 @@ class Simulation:
         if isinstance(channel, FeedChannel):
             self.history, self._lag = History(world.graph, world.ties, world.opinions), channel.lag
         self._rewires, self._may_stop = defines(channel, "rewire"), defines(channel, "stop")
+        #: The codes of the added ties that a rewiring channel did not have of its own.
+        self._imposed = NOBODY
+        if self._rewires and world.later:
+            self._imposed = np.setdiff1d(world.added_ties.codes, world.graph.ties.codes)
         self._stop: Stop | None = None
         self._ties_so_far = [self.ties]
         self._previous: Ties | None = None
@@ -107,17 +112,31 @@ class Simulation:
         return min(self.last, self._later[0].first - 1) if self._later else self.last
 
     def enter_period(self) -> Period:
-        period, before = self._later.popleft(), self.world
-        world = self.world = period.world
-        self.opinions[period.reset] = world.opinions[period.reset]
+        world = (period := self._later.popleft()).world
         if not self._rewires:
             self.ties = world.ties
-        elif world.added_ties != before.added_ties:
-            kept = np.setdiff1d(self.ties.codes, before.added_ties.codes)
-            codes = np.append(kept, world.added_ties.codes)
-            self.ties = Ties(world.size, *np.divmod(codes, world.size))
+        elif world.added_ties != self.world.added_ties:
+            self._change_added_ties(world.added_ties.codes)
+        self.world = world
+        self.opinions[period.reset] = world.opinions[period.reset]
         self.planner.enter(world, period.first)
         return period
+
+    def _change_added_ties(self, added: Ints) -> None:
+        """Under a rewiring channel. A tie that is no longer added stays if it is the channel's."""
+        size, codes = self.world.size, self.ties.codes
+        if len(ended := np.setdiff1d(self.world.added_ties.codes, added)):
+            # A channel may keep whatever it finds, so it is asked what it makes without them.
+            assert self._previous is not None
+            own = Ties(size, *np.divmod(np.setdiff1d(self._previous.codes, self._imposed), size))
+            view = replace(self._view(None, None), all_ties=own, all_previous_ties=own)
+            codes = np.setdiff1d(codes, np.setdiff1d(ended, self._rewired(view).codes))
+        self._imposed = np.union1d(np.intersect1d(self._imposed, added), np.setdiff1d(added, codes))
+        self.ties = Ties(size, *np.divmod(np.append(codes, added), size))
+
+    def _rewired(self, view: View) -> Ties:
+        channel = self.scenario.channel
+        return channel.rewire(view, Random(self.seed, name_of(channel), "rewire", self.step))
 
     def log_post(
         self,
@@ -139,9 +158,9 @@ class Simulation:
         self._previous = self.ties
         channel = self.scenario.channel
         if self._rewires:
-            rng = Random(self.seed, name_of(channel), "rewire", self.step)
-            ties = channel.rewire(self._view(None, None), rng)
-            added = self.world.added_ties
+            ties, added = self._rewired(self._view(None, None)), self.world.added_ties
+            if self._later and len(added):
+                self._imposed = np.union1d(self._imposed, np.setdiff1d(added.codes, ties.codes))
             self.ties = ties.adding(added.authors, added.readers) if len(added) else ties
         if self._may_stop and self._stop is None:
             self._ties_so_far.append(self.ties)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,15 @@ from agora.protocols import Intervention, defines
 from agora.study.scenario import Scenario
 
 Named = list[tuple[str, Intervention]]
+
+
+class _Acting(NamedTuple):
+    intervention: Intervention
+    #: The worlds that it got and made when it started.
+    before: World
+    after: World
+    #: The world that it makes without those that have ended since.
+    now: World
 
 
 def interventions_with(scenario: Scenario, hook: str, step: int | None = None) -> Named:
@@ -43,25 +54,27 @@ def with_periods(scenario: Scenario, base: World, seed: int) -> World:
     """The world at step 0, which holds the later ones.
 
     An intervention is set up on the world as it stands when it starts, so no earlier step depends
-    on it. When one ends, the others are applied anew without it.
+    on it. When one ends, those that were set up after it are applied anew without it.
     """
-    world, periods = base, list[Period]()
-    #: What each acting intervention got and made, in the order in which they started.
-    acting: dict[str, tuple[Intervention, World, World]] = {}
+    periods: list[Period] = []
+    acting: dict[str, _Acting] = {}  # in the order in which they started
     events, outside = list(base.events), dict(base.outside)
     for step in [0, *changes_at(scenario)]:
-        if any(not one.acts_in(step) for one, _, _ in acting.values()):
-            acting = {label: done for label, done in acting.items() if done[0].acts_in(step)}
-            world = base
-            for label, done in acting.items():
-                world = _again(label, *done, world, seed)
+        world, ended = base, False
+        for label, done in list(acting.items()):
+            if done.intervention.acts_in(step):
+                world = _again(label, done, world, seed) if ended else done.now
+                acting[label] = done._replace(now=world)
+            else:
+                ended = True
+                del acting[label]
         reset = NOBODY
         for label, one in interventions_with(scenario, "setup", step):
             if label not in acting:
-                so_far = [*(each[0] for each in acting.values()), one]
+                so_far = [*(each.intervention for each in acting.values()), one]
                 world = replace(world, setup=Setup(scenario, seed, _labels(scenario, so_far)))
                 before, world = world, _set_up(label, one, world, seed)
-                acting[label] = one, before, world
+                acting[label] = _Acting(one, before, world, world)
                 made = world.assignments[len(before.assignments) :]
                 given = [who for who, values in made if values["opinion"] is not None]
                 changed = np.flatnonzero(world.opinions != before.opinions)
@@ -71,6 +84,12 @@ def with_periods(scenario: Scenario, base: World, seed: int) -> World:
         outside |= new
         periods.append(Period(step, replace(world, outside=new), reset))
     return replace(periods[0].world, events=tuple(events), later=tuple(periods[1:]))
+
+
+def ends_ties(world: World) -> bool:
+    """Whether any tie that an intervention adds is taken away later."""
+    added = (one.added_ties.codes for one in world.throughout)
+    return not all(np.isin(before, after).all() for before, after in pairwise(added))
 
 
 def _labels(scenario: Scenario, some: list[Intervention]) -> tuple[str, ...]:
@@ -85,10 +104,9 @@ def _set_up(label: str, one: Intervention, world: World, seed: int) -> World:
     return world
 
 
-def _again(
-    label: str, one: Intervention, before: World, after: World, world: World, seed: int
-) -> World:
+def _again(label: str, done: _Acting, world: World, seed: int) -> World:
     """Set up anew, unless it would now choose other agents: then its first choice stands."""
+    one, before, after, _ = done
     made = after.assignments[len(before.assignments) :]
     anew = _set_up(label, one, replace(world, setup=before.setup), seed)
     remade = anew.assignments[len(world.assignments) :]

@@ -126,6 +126,9 @@ class Outcome(BaseModel):
 
     #: From version 2 on, a run stores how it read each reply.
     format_version: int = 1
+    #: From 1 on, `agents` has the plugins that came late, a platform has `resets`, and agents keep
+    #: their own ties when an intervention ends.
+    revision: int = 0
     #: The steps that it was given.
     steps: int
     #: The step whose metrics are in `summary`.

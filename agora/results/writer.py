@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from agora.core.arrays import Array
@@ -31,6 +32,7 @@ SCHEMAS = {
         "polls": {"step": _WHOLE, "poll": _TEXT, "agent": _WHOLE, "answer": _REAL, "reply": _TEXT},
         "events": {"post": _WHOLE, "step": _WHOLE, "reach": _TEXT},
         "roles": {"step": _WHOLE, "agent": _WHOLE, "role": _TEXT},
+        "resets": {"step": _WHOLE, "agent": _WHOLE, "opinion": _REAL},
         "actions": {"step": _WHOLE, "agent": _WHOLE, "action": _TEXT}
         | dict.fromkeys(("post", "parent", "account", "via"), _WHOLE),
         "visits": {"step": _WHOLE, "agent": _WHOLE}
@@ -144,10 +146,18 @@ class RunWriter:
                 unfinished(self._path(table)).unlink(missing_ok=True)
 
 
-def _agents(world: World) -> pa.Table:
-    def by_kind(plugins: list[Any]) -> pa.Array:
-        return pa.array([one and name_of(one) for one in plugins], _TEXT).take(world.kind)
+def _plugins(world: World, part: str) -> pa.Array:
+    """The last agent or updater that each agent gets in place of the study's own."""
+    found = None
+    for each in world.throughout:
+        names = [one and name_of(one) for one in (getattr(kind, part) for kind in each.kinds)]
+        column = pa.array(names, _TEXT).take(each.kind)
+        given = np.array([name not in (None, names[0]) for name in names])[each.kind]
+        found = column if found is None else pc.if_else(given, column, found)
+    return found
 
+
+def _agents(world: World) -> pa.Table:
     return pa.table(
         {
             "agent": world.everyone,
@@ -156,7 +166,7 @@ def _agents(world: World) -> pa.Table:
             "intrinsic": world.opinions,
             "stubbornness": world.stubbornness,
             "activeness": world.activeness,
-            "agent_type": by_kind([kind.agent for kind in world.kinds]),
-            "updater": by_kind([kind.updater for kind in world.kinds]),
+            "agent_type": _plugins(world, "agent"),
+            "updater": _plugins(world, "updater"),
         }
     )

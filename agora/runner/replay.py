@@ -3,13 +3,16 @@
 import filecmp
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from agora.errors import FolderError, MismatchError, StudyError
+from agora.engine.setup import set_up
+from agora.engine.timeline import ends_ties
+from agora.errors import FolderError, MismatchError, MissingReplyError, StudyError
 from agora.llm import recording
 from agora.llm.format1 import FILE
 from agora.llm.options import Options
-from agora.protocols import Updater
+from agora.protocols import FeedChannel, Updater, defines
 from agora.results import format1
 from agora.results.folder import Folder
 from agora.results.results import Results
@@ -20,6 +23,7 @@ from agora.runner.display import Display
 from agora.runner.session import session_for
 from agora.runner.study_runner import StudyRunner
 from agora.study.load import remarks
+from agora.study.study import Study
 
 
 def replay(
@@ -28,7 +32,7 @@ def replay(
     if len(stored.seeds) < len(stored.manifest.seeds):
         raise FolderError(f"{stored.path} has lost some of its runs, so it cannot be replayed.")
     study, folder = study_of(stored), Folder(out)
-    with folder.claimed(), session_for(options) as session:
+    with folder.claimed(), session_for(options) as session, _naming_lost_ties(stored, study):
         if folder.started:
             raise FolderError(f"{out} already holds a study. Choose a new --out.")
         _copy_evidence(stored, folder)
@@ -50,6 +54,26 @@ def replay(
                 f"first {differences[0]}. {cure}"
             )
     return again
+
+
+@contextmanager
+def _naming_lost_ties(stored: Results, study: Study) -> Iterator[None]:
+    """The one way in which a run of revision 0 can have other results than it would now."""
+    try:
+        yield
+    except (MismatchError, MissingReplyError) as error:
+        scenarios = {variant.id: variant.scenario for variant in study.variants}
+        for run in (one for one in stored.runs if not (stored.is_batch or one.outcome.revision)):
+            channel = (scenario := scenarios[run.variant.id]).channel
+            changes_ties = isinstance(channel, FeedChannel) or defines(channel, "rewire")
+            if changes_ties and ends_ties(set_up(scenario, run.start, run.seed)[0]):
+                raise MismatchError(
+                    f"The replay does not reproduce {stored.path}. In {run.variant.label}, an "
+                    "intervention adds ties until a step, and the Agora that ran it then also "
+                    "removed those that agents had of their own. Its tables still open. For the "
+                    "right results, run the study again with a new --out."
+                ) from error
+        raise
 
 
 def rerun(
@@ -99,17 +123,20 @@ def _differences(stored: Results, again: Results) -> Iterator[str]:
     # A packed file has no polls.csv.
     names = ["summary.csv", "metrics.csv", *["groups.csv"] * bool(stored.groupings)]
     for name in names + ["polls.csv"] * (stored.path / "polls.csv").exists():
-        old, new = stored.path / name, again.path / name
-        if not (old.exists() and new.exists() and filecmp.cmp(old, new, shallow=False)):
+        old, made = stored.path / name, again.path / name
+        if not (old.exists() and made.exists() and filecmp.cmp(old, made, shallow=False)):
             yield name
     # By value, since Parquet's bytes name the library that wrote them.
     for was, now in zip(stored.runs, again.runs, strict=True):
         for name in TABLES:
-            table = was.table(name)
+            table, new = was.table(name), now.table(name)
             if name == "updates" and was.outcome.format_version == 1:
                 # It had rows for updates that asked no model, too.
                 table = table.filter(table["reply"].is_valid())
-            if not table.equals(now.table(name)):
+            if not was.outcome.revision and name == "agents":
+                # Its plugins are those of step 0.
+                table, new = (one.drop_columns(["agent_type", "updater"]) for one in (table, new))
+            if not table.equals(new) and (was.outcome.revision or name != "resets"):
                 yield f"{was.path.name}/{name}.parquet"
         if was.outcome.summary != now.outcome.summary:
             yield f"{was.path.name}/run.json"

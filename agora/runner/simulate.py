@@ -35,6 +35,7 @@ async def simulate(
     finally:
         writer.abandon()
     return Outcome(
+        revision=1,
         steps=scenario.steps,
         read_out=simulation.read_out,
         summary=dict(simulation.summary),

@@ -41,8 +41,8 @@ tables:
     intrinsic: Its first opinion, from -1 (against) to 1 (in favour).
     stubbornness: How little it moves, from 0 to 1.
     activeness: How often it posts, from 0 to 1.
-    agent_type: The plugin by which it posts.
-    updater: The plugin by which it changes its opinion. Missing if it never does.
+    agent_type: The plugin by which it posts, or the last that an intervention gave it.
+    updater: The plugin by which it changes its opinion, likewise. Missing if it is fixed from the start.
   metrics:
     rows: Each step at which a run was measured.
   opinions:
@@ -71,6 +71,9 @@ tables:
     reach: Whom it was shown to.
   roles:
     rows: Each change of an agent's role during a run.
+  resets:
+    rows: On a platform, each opinion that an intervention set when it started.
+    opinion: The opinion that it set, from -1 to 1.
   updates:
     rows: Each update that a model was asked for.
     stance: The mean stance of the posts that the agent read, from -1 to 1.

@@ -292,7 +292,7 @@ function aboutAgent(run, agent, frame) {
     rank === 0 && run.movers[0].change && "moved most of all ordinary users",
     ...groupsOf(run, agent),
     (updater === null ? "its opinion is fixed" : `updates by ${updater}`) +
-      (run.changes.has(agent) ? " at the start" : ""),
+      (run.changes.has(agent) ? " for some or all of the run" : ""),
     `stubbornness ${(run.stubbornness[agent] / 1000).toFixed(3)}`,
     run.drawn && `reads ${counted(ties.sources(agent).length, "agent")}`,
     run.drawn
