@@ -114,6 +114,7 @@ from .core.arrays import Ints as Ints
 from .core.libraries import import_networkit as import_networkit
 from .core.settings import written as written
 from .core.terminal import printable as printable
+from .errors import first_problem as first_problem
 from .errors import suggest as suggest
 from .inputs.networks import Direction as Direction
 from .inputs.scale import rescale as rescale

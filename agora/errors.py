@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class AgoraError(Exception):
@@ -79,3 +83,11 @@ def suggest(name: object, known: Iterable[str]) -> str:
     if near := get_close_matches(str(name).lower(), names, n=1):
         return f"Did you mean '{near[0]}'?"
     return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+
+
+def first_problem(error: "ValidationError") -> tuple[str, str]:
+    """The dotted key and the cause of the first thing that Pydantic found wrong."""
+    first = error.errors()[0]
+    # Pydantic names the branches of a union in the location; users never wrote those.
+    parts = (part for part in map(str, first["loc"]) if not ("[" in part or "constrained-" in part))
+    return ".".join(parts), first["msg"].removeprefix("Value error, ")

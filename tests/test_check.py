@@ -256,3 +256,23 @@ def test_the_command_prints_curves_and_reasons_and_exits_non_zero(serve, cli, tm
     for text in (said, page):
         assert re.search(rf"answered for deepseek/deepseek-flash at {server.url}", text)
     assert json.loads((tmp_path / "c" / "check.json").read_bytes())["passed"] is False
+
+
+@pytest.mark.parametrize("prompts", [{}, {"post": {"text": "Of {{ profile.party }}: <post>"}}])
+def test_a_check_sends_the_profiles_of_people_with_like_opinions(check, prompts):
+    opinions = [-1] * 6 + [1] * 6
+    people = {"opinion": opinions, "party": ["Blue" if one < 0 else "Red" for one in opinions]}
+    pd.DataFrame(people).to_csv("people.csv", index=False)
+    seen = set()
+
+    def rule(prompt, rng):
+        if not is_rating(prompt):
+            return "<post>I stand by it.</post>"
+        if stand_of(prompt) != 50:
+            (party,) = re.findall("Red|Blue", prompt)
+            seen.add(("opposition" in prompt, stand_of(prompt) > 50, party))
+        return str(stand_of(prompt))
+
+    check(rule, {"population": {"file": "people.csv", "profile": "party"}, "prompts": prompts})
+    on_the_topic = {(False, True, "Red"), (False, False, "Blue")}
+    assert seen == on_the_topic | {(True, True, "Blue"), (True, False, "Red")}

@@ -213,7 +213,7 @@ def small(addresses, monkeypatch, tmp_path):
     monkeypatch.setattr(socket.socket, "connect", to_the_server)
     monkeypatch.setattr(published, "_archive", lambda: archive)
     monkeypatch.setattr(registry, "_registered", {})
-    monkeypatch.setattr("agora_plugins.surrogates.fitting.CALLS", 1000)
+    monkeypatch.setattr("agora_plugins.surrogates.probe.CALLS", 1000)
     before = dict(os.environ)
     yield
     os.environ.clear()

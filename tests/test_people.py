@@ -214,6 +214,7 @@ GERMAN = {"language": "de", "topic": TOPICS["de"]}
         ({"population": {"file": "people.csv", "profile": "prty"}}, "party"),
         ({"population": {"file": "long.csv", "profile": "bio"}}, "1,000,000 characters"),
         ({"language": "fr", "topic": "le vélo"}, "no prompts in the language 'fr'"),
+        (PERSONAS | {"agent": {"type": "persona", "temperature": 0.5}}, "Leave out `temperature`"),
         ({"language": "German"}, "language's code"),
         ({"language": "de"}, "'remote work' is English"),
         (GERMAN | {"metrics": ["sentiment"]}, "'sentiment' understands only"),

@@ -1,5 +1,6 @@
 """Is this model fit to be an agent, with this study's prompts and topic?"""
 
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,18 +10,22 @@ from agora.checking import probes
 from agora.checking.measures import measure
 from agora.checking.page import SUMMARY, write_check
 from agora.checking.verdict import Verdict
+from agora.core.files import digest_of
+from agora.core.graph import Start
 from agora.core.settings import plugins_in, written
 from agora.errors import CostError, StudyError
+from agora.inputs.population import Population
 from agora.llm.asker import Asker, Unrecorded
 from agora.llm.tally import dollars
 from agora.protocols import Provider, defines, own_provider
 from agora.results.output import OutputFolder
 from agora.runner.consent import no_cap_holds
 from agora.runner.display import Display
+from agora.runner.in_memory import start_of
 from agora.runner.progress import Progress
 from agora.runner.session import Session, capped, session_for
 from agora.study.load import Source
-from agora.study.scenario import Scenario
+from agora.study.scenario import RunSettings, Scenario
 from agora.study.study import Study, digest, slug
 
 DEFAULT_CAP = 1.0
@@ -45,6 +50,7 @@ def check(
     scenario, provider = _probed(loaded, display)
     if mirror is None and not scenario.language.startswith("en"):
         raise StudyError("Give the topic turned around, in the study's language, with --mirror.")
+    people = start_of(scenario) if _profiled(scenario) else None
     model, mirror = _name(provider), mirror or f"opposition to {scenario.topic}"
     name = f"{slug(model.rpartition('/')[2])}-{digest([_set_up(scenario), mirror])[:8]}"
     folder = Path(out).expanduser() if out else Path("checks", name)
@@ -58,7 +64,7 @@ def check(
     # Unreadable replies are a finding here, not a reason to stop.
     options = capped(options, DEFAULT_CAP).model_copy(update={"max_unreadable": 1.0})
     with OutputFolder(folder, marker=SUMMARY).claimed(), session_for(options) as session:
-        evidence, asker = _gather(scenario, mirror, session, display)
+        evidence, asker = _gather(scenario, people, mirror, session, display)
         usage = asker.meter.usage
         measures = measure(evidence, usage, asker.examples)
         verdict = Verdict(
@@ -69,7 +75,7 @@ def check(
 
 
 def _gather(
-    scenario: Scenario, mirror: str, session: Session, display: Display
+    scenario: Scenario, people: Start | None, mirror: str, session: Session, display: Display
 ) -> tuple[probes.Evidence, Asker]:
     pool, progress = session.pool, Progress(runs=1, runs_done=0, steps=1)
     asker = Asker(pool, scenario.provider, scenario.new_templates(), Unrecorded(), "check")
@@ -78,9 +84,11 @@ def _gather(
         progress.steps_done += 1
 
     async def probe() -> probes.Evidence:
-        prober = probes.Prober(scenario, asker, advance)
-        mirrored = probes.Prober(scenario.model_copy(update={"topic": mirror}), asker, advance)
-        progress.steps = probes.size(prober)
+        prober = probes.Prober(scenario, asker, people, advance)
+        opposed = people and replace(people, opinions=-people.opinions)
+        turned = scenario.model_copy(update={"topic": mirror})
+        mirrored = probes.Prober(turned, asker, opposed, advance)
+        progress.steps = probes.count_steps(prober)
         try:
             return await probes.probe(prober, mirrored)
         finally:
@@ -100,7 +108,16 @@ def _gather(
 
 
 def _set_up(scenario: Scenario) -> dict[str, Any]:
-    return {key: written(getattr(scenario, key)) for key in _PROBED}
+    probed = {key: written(getattr(scenario, key)) for key in _PROBED}
+    population = _profiled(scenario)
+    return probed | {"population": written(population, digest_of)} if population else probed
+
+
+def _profiled(scenario: Scenario) -> Population | None:
+    """A population matters here only if it has profiles."""
+    if isinstance(scenario, RunSettings) and scenario.population.profile:
+        return scenario.population
+    return None
 
 
 def _name(provider: Provider) -> str:
@@ -131,7 +148,8 @@ def _probed(study: Study, display: Display) -> tuple[Scenario, Provider]:
         )
     variant, provider = usable[0]
     first, others = _set_up(variant.scenario), [_set_up(one.scenario) for one, _ in usable]
-    if varied := [key for key in _PROBED if any(other[key] != first[key] for other in others)]:
+    keys = *_PROBED, "population"
+    if varied := [key for key in keys if any(one.get(key) != first.get(key) for one in others)]:
         display.note(
             f"The study varies its {' and '.join(varied)}. This checks {variant.label} alone; "
             "choose another with --only or --set."

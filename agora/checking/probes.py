@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agora.core.graph import Start
 from agora.core.messages import Post, State
 from agora.core.settings import name_of
 from agora.engine.concurrency import together
@@ -66,7 +67,7 @@ class Evidence:
     cliques: dict[int, list[float]] | None = None
 
 
-class _Watched(HookContext):
+class _PromptNoting(HookContext):
     """Notes the first prompt that its hook sends."""
 
     prompt: str | None = None
@@ -79,8 +80,13 @@ class _Watched(HookContext):
 class Prober(Detached):
     """Calls the plugins' hooks as a run would, on one topic, for agents made to order."""
 
-    def __init__(self, scenario: Scenario, asker: Asker, advance: Callable[[], None]) -> None:
-        super().__init__(scenario, asker, size=max(CLIQUE_SIZE, POSTS_A_STANCE))
+    def __init__(
+        self, scenario: Scenario, asker: Asker, people: Start | None, advance: Callable[[], None]
+    ) -> None:
+        """`people` are the study's, if it gives them profiles."""
+        profiles = people.graph.profiles if people else {}
+        super().__init__(scenario, asker, max(CLIQUE_SIZE, POSTS_A_STANCE), profiles)
+        self._people = people
         self._agent, self._updater = scenario.agent, scenario.updater
         self.writes, self.reads = defines(self._agent, "post"), defines(self._updater, "update")
         self.scores = scenario.scorer is not None
@@ -89,12 +95,26 @@ class Prober(Detached):
         #: What the grid's readers were asked, by their stubbornness.
         self.prompts: dict[float, set[str | None]] = defaultdict(set)
 
-    def _context(self, plugin: Any, hook: str, me: State, turn: str) -> _Watched:
-        return _Watched(self, 1, f"check {turn}", name_of(plugin), hook, me.id)
+    def _context(self, plugin: Any, hook: str, me: State, turn: str) -> _PromptNoting:
+        return _PromptNoting(self, 1, f"check {turn}", name_of(plugin), hook, me.id, me)
+
+    def _profile(self, opinion: float, nth: int) -> dict[str, str]:
+        """Of the nth nearest in opinion, since a profile at odds with it would move the agent."""
+        if self._people is None:
+            return {}
+        nearest = np.abs(self._people.opinions - opinion).argsort(kind="stable")
+        return self._people.graph.profile(nearest[nth % len(nearest)])
 
     async def agent(self, role: str, index: int, opinion: float, stubbornness: float) -> State:
-        given = {"opinion": opinion, "intrinsic": opinion, "stubbornness": stubbornness}
-        me = State(index=index, id=f"{role} {index} {opinion}", activeness=0.5, **given)
+        me = State(
+            index=index,
+            id=f"{role} {index} {opinion}",
+            opinion=opinion,
+            intrinsic=opinion,
+            stubbornness=stubbornness,
+            activeness=0.5,
+            profile=self._profile(opinion, index),
+        )
         try:
             return await self._agent.start(self._context(self._agent, "start", me, "start"), me)
         except UnreadableError:
@@ -196,7 +216,7 @@ async def _clique(prober: Prober, side: int) -> list[float]:
     return means
 
 
-def size(prober: Prober) -> int:
+def count_steps(prober: Prober) -> int:
     """How many posts, updates and scores `probe` comes to."""
     posts = len(STANCES) * POSTS_A_STANCE
     if not prober.reads:

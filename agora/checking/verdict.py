@@ -61,8 +61,9 @@ class Verdict:
         tally = f"It passed {counts['pass']} of {counts['pass'] + counts['fail']} measures"
         tally += f", and {counts['skip']} more could not be taken." if counts["skip"] else "."
         reasons = [
-            f"{one.title}: {one.reason}" + f" Needed: {one.needed}." * bool(one.needed)
-            for one in map(self.measures.__getitem__, self.failed)
+            f"{one.title}: {one.reason}" + (f" Needed: {one.needed}." if one.needed else "")
+            for one in self.measures.values()
+            if one.status == "fail"
         ]
         return [self.headline, tally, *reasons, *(one.sentence for one in self.served)]
 

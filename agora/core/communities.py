@@ -6,7 +6,9 @@ from agora.core.arrays import Ints
 from agora.core.libraries import import_networkit
 from agora.core.ties import Ties
 
-#: Up to this size, plain Python has the answer long before networkit is imported.
+#: Up to this size, plain Python has the answer long before networkit is imported. Importing any
+#: part of networkit loads Matplotlib and scikit-learn, which would delay a study's first call by
+#: over a second. Other libraries find other communities, and so would give other opinions.
 MOST_TIES_IN_PYTHON = 10_000
 _MOST_SWEEPS = 33
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from agora.core.settings import Settings
-from agora.errors import StudyError, suggest
+from agora.errors import StudyError, first_problem, suggest
 from agora.study.scenario import RunSettings
 
 S = TypeVar("S", bound=Settings)
@@ -127,10 +127,7 @@ def validate(model: type[S], value: Any, where: str, context: object = None) -> 
     try:
         return model.model_validate(value, context=context)
     except ValidationError as error:
-        first = error.errors()[0]
-        # Pydantic names the branches of a union in the location; users never wrote those.
-        key = ".".join(p for p in map(str, first["loc"]) if not ("[" in p or "constrained" in p))
-        cause = first["msg"].removeprefix("Value error, ")
+        first, (key, cause) = error.errors()[0], first_problem(error)
         if first["type"] not in ("value_error", "missing"):
             cause += f", not {repr(first['input'])[:80]}."
         raise StudyError(": ".join(filter(None, (where, key, cause)))) from error

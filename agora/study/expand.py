@@ -37,12 +37,12 @@ def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[V
             raise StudyError(f"{where} has no condition '{name}'. {suggest(name, conditions)}")
     last = layers.changes_in(document.set)
     resolved = {name: _resolve(document, name, conditions, last, where) for name in conditions}
-    homes = _homes(resolved, last)
+    added_by = _added_by(resolved, last)
 
     too_many = StudyError(f"{where} has more than the limit of {MAX_RUNS:,} runs. Split it.")
     if sum(prod(len(axis.levels) for axis in one.axes) for one in resolved.values()) > MAX_RUNS:
         raise too_many
-    points = {name: list(_points(one, last, homes)) for name, one in resolved.items()}
+    points = {name: list(_points(one, last, added_by)) for name, one in resolved.items()}
     columns = column_names(point for found in points.values() for point, _ in found)
     for column in KEY_COLUMNS.intersection(columns.values()):
         raise StudyError(f"{where}: grid: '{column}' cannot be an axis.")
@@ -59,10 +59,10 @@ def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[V
             run = _as_run(meant, place, agent_named="agent" in settings)
             replaced += [run.updater != meant.updater] if meant.stand_in else []
             inputs = written({"network": run.network, "population": run.population}, digest_of)
-            if (twin := seen.setdefault(repr([meant.own, meant.stand_in, inputs]), point)) != point:
-                key = next(key for key in twin | point if twin.get(key) != point.get(key))
+            if (same := seen.setdefault(repr([meant.own, meant.stand_in, inputs]), point)) != point:
+                key = next(key for key in same | point if same.get(key) != point.get(key))
                 raise StudyError(
-                    f"{place}: the levels '{twin.get(key)}' and '{point.get(key)}' of {key} come "
+                    f"{place}: the levels '{same.get(key)}' and '{point.get(key)}' of {key} come "
                     "to the same settings, so they would be one run under two names."
                 )
             axes = {columns[key]: level for key, level in point.items()}
@@ -123,28 +123,28 @@ def _still_varying(axes: list[Axis], later: list[Change]) -> list[Axis]:
     return [axis for axis in axes if not layers.covers(paths, axis.changes)]
 
 
-def _homes(resolved: Mapping[str, Resolved], last: list[Change]) -> dict[str, set[str | None]]:
+def _added_by(resolved: Mapping[str, Resolved], last: list[Change]) -> dict[str, set[str | None]]:
     """For each intervention, the axes that add it; None where something else does."""
-    homes: dict[str, set[str | None]] = {}
+    added_by: dict[str, set[str | None]] = {}
     for one in resolved.values():
         adders: list[tuple[str | None, str | None]]
         adders = [(change.adds, axis.key) for axis in one.axes for change in axis.changes]
         adders += [(label, None) for label in one.settings["interventions"]]
         for label, axis in (*adders, *((change.adds, None) for change in last)):
             if label is not None:
-                homes.setdefault(label, set()).add(axis)
-    return homes
+                added_by.setdefault(label, set()).add(axis)
+    return added_by
 
 
 def _points(
-    condition: Resolved, last: list[Change], homes: Mapping[str, set[str | None]]
+    condition: Resolved, last: list[Change], added_by: Mapping[str, set[str | None]]
 ) -> Iterator[tuple[Point, dict[str, Any]]]:
     """A change inside an intervention applies only where that intervention is, so that it never
     reaches a control. Where the intervention is nowhere, the change adds it.
     """
 
-    def waits(change: Change, axis: str) -> bool:
-        others = homes.get(change.inside or "", set()) - {axis}
+    def deferred(change: Change, axis: str) -> bool:
+        others = added_by.get(change.inside or "", set()) - {axis}
         # A condition's own axis is meant for it, wherever else the intervention may be.
         return bool(
             others & {one.key for one in condition.axes} if axis in condition.own else others
@@ -158,11 +158,11 @@ def _points(
         steps += [(len(change.path), "", [change]) for change in last]
         ordered = [(c, key) for _, key, some in sorted(steps, key=lambda s: s[0]) for c in some]
         settings = layers.changed(
-            condition.settings, (c for c, key in ordered if not waits(c, key))
+            condition.settings, (c for c, key in ordered if not deferred(c, key))
         )
         present = settings["interventions"]
         settings = layers.changed(
-            settings, (c for c, key in ordered if waits(c, key) and c.inside in present)
+            settings, (c for c, key in ordered if deferred(c, key) and c.inside in present)
         )
         point = {
             axis.key: level

@@ -1,8 +1,7 @@
 """Finds a study, folds the user's changes into it, and expands it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
-from itertools import chain
 from os.path import expanduser, isabs, isfile
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,13 @@ from agora.core.settings import written
 from agora.errors import StudyError, suggest
 from agora.llm.paraphrases import PARAPHRASES
 from agora.protocols import defines
-from agora.study import grid, layers, yaml
+from agora.study import layers, yaml
 from agora.study.changes import Changes, strings
 from agora.study.columns import fit_to_table, refuse_without_data
 from agora.study.document import Document, Preset, validate
 from agora.study.expand import expand
-from agora.study.scenario import DEFAULTS, RunSettings
+from agora.study.overrides import names_a_model, overridden, refuse_repeats
+from agora.study.scenario import DEFAULTS
 from agora.study.study import Study, Variant
 
 Source = str | Path | Mapping[str, Any]
@@ -62,11 +62,10 @@ def load_study(source: Source, changes: Changes) -> Study:
         path = Path(source) if Path(source).is_file() else builtin_study(str(source))
         document, where = read_document(path), path.name
 
-    for place, written_layer in _layers(document):
-        layers.refuse_repeats(written_layer.items(), f"{where}{place}")
+    refuse_repeats(document, where)
     whole = {"settings": layers.apply(DEFAULTS, document.settings), "set": {}}
     whole_document = document.model_copy(update={"name": document.name or path.stem, **whole})
-    document = _changed(whole_document, Preset(set=document.set))
+    document = overridden(whole_document, Preset(set=document.set))
     if changes.paraphrases:
         axes = {"paraphrase": list(PARAPHRASES)} | document.grid
         document = document.model_copy(update={"grid": axes})
@@ -75,18 +74,15 @@ def load_study(source: Source, changes: Changes) -> Study:
         if changes.preset not in document.presets:
             hint = suggest(changes.preset, document.presets)
             raise StudyError(f"{where} has no preset '{changes.preset}'. {hint}")
-        document = _changed(document, preset := document.presets[changes.preset])
-        resized = ", before options changed its size" * ("steps" in layer or "seeds" in layer)
+        document = overridden(document, preset := document.presets[changes.preset])
+        resized = ", before options changed its size" if {"steps", "seeds"} & layer.keys() else ""
         about = preset.description or "part of the study."
         notes.append(f"Preset '{changes.preset}'{resized}: {about}")
-    fallback = document.without_provider
-    given = (layers.changes_in(one) for one in (layer, document.settings, document.set))
-    everywhere = chain(*given, _variations(document))
-    asks_a_model = any(map(_names_a_model, everywhere))
-    if fallback and not asks_a_model:
-        document = _changed(document, fallback)
+    asks_a_model = names_a_model(document, layer)
+    if (fallback := document.without_provider) and not asks_a_model:
+        document = overridden(document, fallback)
         notes += filter(None, [fallback.description])
-    document = _changed(document, Preset(set=layer, only=changes.only))
+    document = overridden(document, Preset(set=layer, only=changes.only))
     file = layer.get("population.file")
     if isinstance(file, str | Path) and (table := Path(file).expanduser()).is_file():
         document, left_out = fit_to_table(document, table, asks_a_model=asks_a_model)
@@ -116,15 +112,6 @@ def load_study(source: Source, changes: Changes) -> Study:
     )
 
 
-def _names_a_model(change: layers.Change) -> bool:
-    """As the study's provider or its stand-in, or as the provider of some of its agents."""
-    path, value = change
-    if path[0] in ("provider", "stand_in") or not value:
-        return bool(value)
-    inside = value if isinstance(value, Mapping) else {}
-    return path[0] in ("agent", "updater", "interventions") and "provider" in (*path, *inside)
-
-
 def remarks(variants: list[Variant]) -> list[str]:
     """What the user should be told of these variants before they run."""
     found = [caveat.text for variant in variants for caveat in variant.caveats]
@@ -132,72 +119,6 @@ def remarks(variants: list[Variant]) -> list[str]:
     if any(s.provider and not (s.text_readers or defines(s.agent, "post")) for s in scenarios):
         found.append(_UNWRITTEN)
     return list(dict.fromkeys(found))
-
-
-def _layers(document: Document) -> Iterator[tuple[str, layers.Layer]]:
-    """Every layer of settings that the file has, with words for where it stands."""
-    yield "", document.settings
-    yield ", under set", document.set
-    for name, preset in document.presets.items():
-        yield f", preset '{name}'", preset.set
-    for name, condition in document.conditions.items():
-        yield f", condition '{name}'", condition.settings
-    for axes in (document.grid, *(one.grid for one in document.conditions.values())):
-        for axis, levels in axes.items():
-            for name, level in levels.items() if isinstance(levels, dict) else ():
-                yield f", level '{name}' of {axis}", level or {}
-
-
-def _variations(document: Document) -> list[layers.Change]:
-    """All that conditions and axes change."""
-    conditions = document.conditions.values()
-    grids = document.grid, *(one.grid for one in conditions)
-    by_axes = [change for one in grids for axis in grid.axes_of(one) for change in axis.changes]
-    return by_axes + [change for one in conditions for change in layers.changes_in(one.settings)]
-
-
-def _changed(document: Document, preset: Preset) -> Document:
-    """The document with each change where it belongs: on an axis, at the top, or under `set`."""
-    conditions = {
-        name: one.model_copy(update={"grid": dict(one.grid)})
-        for name, one in document.conditions.items()
-    }
-    grids = [dict(document.grid), *(one.grid for one in conditions.values())]
-    contested = {change.path[0] for change in _variations(document)} | {"interventions"}
-    settings, last = document.settings, dict(document.set)
-    own = {"seeds": document.seeds, "analysis": written(document.analysis)}
-    pinned_by: dict[str, layers.Change] = {}
-
-    for change in layers.changes_in(preset.set):
-        first, key = change.path[0], change.key
-        if first in own:
-            own = layers.changed(own, [change])
-            continue
-        pinned, columns = grid.pin(grids, key, change.value), grid.column_names(grids)
-        for other in (pinned_by.setdefault(axis, change) for axis in pinned):
-            if other.value != change.value:
-                raise StudyError(f"'{other.key}' and '{key}' are one axis, set twice. Keep one.")
-        if first not in RunSettings.model_fields:
-            if not pinned:
-                known = {*own, *columns.values(), *RunSettings.model_fields}
-                raise StudyError(f"'{key}' is not a setting or an axis. {suggest(key, known)}")
-            if len(meant := sorted({columns[axis] for axis in pinned})) > 1:
-                raise StudyError(f"'{key}' could be {' or '.join(meant)}. Say which.")
-        elif first not in contested:
-            settings = layers.changed(settings, [change])
-        elif key not in grids[0] and not (pinned and isinstance(change.value, list)):
-            last.pop(key, None)
-            last[key] = change.value
-
-    checked = validate(Document, own, "")
-    update = {key: getattr(checked, key) for key in own} | {
-        "conditions": conditions,
-        "grid": grids[0],
-        "settings": settings,
-        "set": last,
-        "only": preset.only or document.only,
-    }
-    return document.model_copy(update=update)
 
 
 def _as_written(document: Document, typed: set[str]) -> dict[str, Any]:

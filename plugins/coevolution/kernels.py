@@ -10,7 +10,7 @@ import numpy as np
 from agora import Floats, Ints, Random
 
 
-class Line(NamedTuple):
+class SortedOpinions(NamedTuple):
     """The expressed opinions in ascending order. A place is a position among them."""
 
     values: Floats
@@ -21,7 +21,7 @@ class Line(NamedTuple):
     cuts: Ints
 
     @classmethod
-    def of(cls, expressed: Floats, intrinsic: Floats) -> "Line":
+    def of(cls, expressed: Floats, intrinsic: Floats) -> "SortedOpinions":
         agents = expressed.argsort(kind="stable")
         places = np.empty_like(agents)
         places[agents] = np.arange(len(agents))
@@ -31,15 +31,15 @@ class Line(NamedTuple):
 
 def nearest_sources(expressed: Floats, intrinsic: Floats, k: int, rng: Random) -> Ints:
     """Equation 2: the `k` peers whose expressed opinions are nearest to one's intrinsic one."""
-    line = Line.of(expressed, intrinsic)
-    padded = np.append(line.values, np.inf)  # read at -1 and past the end alike
-    left, right = line.cuts - 1, line.cuts.copy()
+    ordered = SortedOpinions.of(expressed, intrinsic)
+    padded = np.append(ordered.values, np.inf)  # read at -1 and past the end alike
+    left, right = ordered.cuts - 1, ordered.cuts.copy()
     chosen = np.empty((k + 1, len(expressed)), dtype=np.int64)
     gaps = np.empty(chosen.shape)
     # Walk outward, one place further than is needed, to see whether the last choice was a tie.
     for nth in range(k + 1):
-        left -= left == line.places
-        right += right == line.places
+        left -= left == ordered.places
+        right += right == ordered.places
         below, above = np.abs(padded[left] - intrinsic), padded[right] - intrinsic
         leftward = below <= above
         chosen[nth], gaps[nth] = np.where(leftward, left, right), np.minimum(below, above)
@@ -49,16 +49,16 @@ def nearest_sources(expressed: Floats, intrinsic: Floats, k: int, rng: Random) -
 
     if len(tied := np.flatnonzero(gaps[k] == gaps[k - 1])):
         edge, left, right = gaps[k, tied], left[tied], right[tied]
-        low = np.where(below[tied] == edge, line.values.searchsorted(padded[left]), left + 1)
+        low = np.where(below[tied] == edge, ordered.values.searchsorted(padded[left]), left + 1)
         high = np.where(above[tied] == edge, padded.searchsorted(padded[right], "right"), right)
-        own = line.places[tied]
+        own = ordered.places[tied]
         own = np.where((low <= own) & (own < high), own, np.iinfo(np.int64).max)
         for nth in range(k):
             drawn = gaps[nth, tied] == edge
             who = tied[drawn]
             taken = np.vstack((chosen[:nth, who], own[drawn]))
             chosen[nth, who] = _free_place(low[drawn], high[drawn], taken, rng.child(nth), who)
-    return line.agents[chosen[:k].T]
+    return ordered.agents[chosen[:k].T]
 
 
 def _free_place(low: Ints, high: Ints, taken: Ints, rng: Random, who: Ints) -> Ints:
@@ -76,20 +76,20 @@ def gibbs_sources(expressed: Floats, intrinsic: Floats, k: int, beta: float, rng
     of k that happens to lack the agent has the right distribution, and so has the rest of a set
     of k + 1 that holds it. Of two such tries, one succeeds at least three times in four.
     """
-    line = Line.of(expressed, intrinsic)
-    below = _log_symmetric_sums(beta * line.values, k + 1)
-    above = _log_symmetric_sums(-beta * line.values[::-1], k + 1)
+    ordered = SortedOpinions.of(expressed, intrinsic)
+    below = _log_symmetric_sums(beta * ordered.values, k + 1)
+    above = _log_symmetric_sums(-beta * ordered.values[::-1], k + 1)
     chosen = np.empty((len(expressed), k), dtype=np.int64)
     who, attempt = np.arange(len(expressed)), 0
     while len(who):
         extra = attempt % 2
-        pull, chance = beta * intrinsic[who], rng.child(attempt)
-        sets = _draw_sets(below, above, line.cuts[who], pull, k + extra, chance, who)
-        others = sets != line.places[who, None]
+        pull, attempt_rng = beta * intrinsic[who], rng.child(attempt)
+        sets = _draw_sets(below, above, ordered.cuts[who], pull, k + extra, attempt_rng, who)
+        others = sets != ordered.places[who, None]
         done = others.sum(axis=1) == k
         chosen[who[done]] = sets[done][others[done]].reshape(-1, k)
         who, attempt = who[~done], attempt + 1
-    return line.agents[chosen]
+    return ordered.agents[chosen]
 
 
 def _log_symmetric_sums(log_weights: Floats, most: int) -> Floats:

@@ -29,13 +29,13 @@ from ..manipulation.language import PREAMBLE, answer_poll, history_of, text_of, 
 from ..manipulation.percent import to_percent
 from ..references import HCOG
 from .numeric import BestResponse
-from .records import Profile, Record
+from .records import Biography, Record
 
 _INITIALS = [letter for letter in ascii_uppercase if letter not in "QUX"]
-_PROFILE, _RECORD = Profile.json_schema(), Record.json_schema()
+_BIOGRAPHY, _RECORD = Biography.json_schema(), Record.json_schema()
 
 # Typical replies, from which a cost is estimated.
-_A_PROFILE = json.dumps(
+_A_BIOGRAPHY = json.dumps(
     {"name": "Given Family", "age": 41, "gender": "woman", "education": "bachelor's degree"}
     | {"traits": ["curious", "blunt", "patient", "practical", "wary"]}
 )
@@ -53,7 +53,7 @@ _A_RECORD = json.dumps(
 )
 
 
-class Mind(TypedDict, total=False):
+class PersonaMemory(TypedDict, total=False):
     """What these plugins keep in `State.memory`."""
 
     persona: dict[str, Any]
@@ -63,8 +63,8 @@ class Mind(TypedDict, total=False):
     scored: float
 
 
-def _mind(me: State) -> Mind:
-    return cast(Mind, me.memory) if isinstance(me.memory, dict) else {}
+def _memory_of(me: State) -> PersonaMemory:
+    return cast(PersonaMemory, me.memory) if isinstance(me.memory, dict) else {}
 
 
 def stance_keyword(opinion: float) -> str:
@@ -107,6 +107,11 @@ class Persona(Agent):
 
     def check(self, scenario: Scenario) -> None:
         _needs_scorer(scenario, self.provider)
+        population = getattr(scenario, "population", None)
+        if population and population.profile and self.temperature != 1:
+            raise StudyError(
+                "Agents with profiles get no invented personas. Leave out `temperature`."
+            )
 
     def check_world(self, world: World) -> None:
         if self.resample and world.graph.profiles:
@@ -116,29 +121,31 @@ class Persona(Agent):
         persona = {} if ctx.world.graph.profiles else await self._invented(ctx, me)
         text = await self._opening(ctx, persona, me.opinion)
         opinion = await ctx.score(text)
-        return me.replace(opinion=opinion, text=text, memory=Mind(persona=persona, scored=opinion))
+        return me.replace(
+            opinion=opinion, text=text, memory=PersonaMemory(persona=persona, scored=opinion)
+        )
 
     async def _invented(self, ctx: Context, me: State) -> dict[str, Any]:
         question = Question(
             "persona",
             self.temperature,
             self.max_tokens,
-            json_schema=_PROFILE,
+            json_schema=_BIOGRAPHY,
             provider=self.provider,
             sampled=self.resample,
-            example=_A_PROFILE,
+            example=_A_BIOGRAPHY,
         )
         # Left to itself, a model invents the same few people. The prompt has no topic in it, so
-        # all topics share one cast.
-        cue = (ctx.random().shared if self.resample else Random()).child("persona", me.index)
-        profile = await ctx.ask(
+        # all topics get the same personas.
+        rng = (ctx.random().shared if self.resample else Random()).child("persona", me.index)
+        invented = await ctx.ask(
             question,
-            Profile.read_plain,
+            Biography.read_plain,
             number=me.index + 1,
-            initial=_INITIALS[int(cue.child("initial").number() * len(_INITIALS))],
-            age=18 + int(cue.child("age").number() * 58),
+            initial=_INITIALS[int(rng.child("initial").number() * len(_INITIALS))],
+            age=18 + int(rng.child("age").number() * 58),
         )
-        return profile | {"traits": profile["traits"][:5]}
+        return invented | {"traits": invented["traits"][:5]}
 
     async def _opening(self, ctx: Context, persona: dict[str, Any], opinion: float) -> str:
         question = Question(
@@ -154,24 +161,24 @@ class Persona(Agent):
         return await ctx.ask(question, persona=persona, stance=_stance(ctx, opinion))
 
     async def post(self, ctx: Context, me: State) -> Post:
-        mind, text = _mind(me), me.text
-        if "persona" in mind and mind["scored"] != me.opinion:
+        kept, text = _memory_of(me), me.text
+        if "persona" in kept and kept["scored"] != me.opinion:
             # A contrarian, say, whose opinion is set by rule: its old words would misstate it.
-            text = await self._opening(ctx, mind["persona"], me.opinion)
+            text = await self._opening(ctx, kept["persona"], me.opinion)
         return Post(author=me.index, stance=me.opinion, text=text)
 
     async def answer(self, ctx: Context, me: State, poll: Poll) -> float:
-        mind = _mind(me)
+        kept = _memory_of(me)
         return await answer_poll(
             ctx,
             poll,
             "persona_poll",
             self.provider,
-            persona=mind.get("persona"),
+            persona=kept.get("persona"),
             stance=_stance(ctx, me.opinion),
             # Its last words misstate an opinion that some rule has moved since.
-            opinion=me.text if mind.get("scored") == me.opinion else None,
-            memory=mind.get("memory", ""),
+            opinion=me.text if kept.get("scored") == me.opinion else None,
+            memory=kept.get("memory", ""),
             history=history_of(ctx, me),
         )
 
@@ -201,7 +208,7 @@ class Deliberation(Updater):
         _needs_scorer(scenario, self.provider)
 
     async def update(self, ctx: Context, me: State, inbox: Sequence[Post]) -> State:
-        mind = _mind(me)
+        kept = _memory_of(me)
         question = Question(
             "deliberation",
             self.temperature,
@@ -215,22 +222,22 @@ class Deliberation(Updater):
         record = await ctx.ask(
             question,
             Record.read_plain,
-            persona=mind.get("persona"),
+            persona=kept.get("persona"),
             stance=_stance(ctx, me.intrinsic),
             intrinsic=me.intrinsic,
             percent=to_percent(me.intrinsic),
             stubbornness=round(me.stubbornness, 2),
             opinion=me.text,
-            reasoning=mind.get("reasoning", ""),
-            memory=mind.get("memory", ""),
+            reasoning=kept.get("reasoning", ""),
+            memory=kept.get("memory", ""),
             memory_words=self.memory_words,
             history=history_of(ctx, me),
             posts=[text_of(ctx, post) for post in inbox],
         )
         opinion = await ctx.score(record["opinion"])
         memory = _first_words(record["memory"], self.memory_words, ctx.language)
-        mind = mind | Mind(reasoning=record["reasoning"], memory=memory, scored=opinion)
-        return me.replace(opinion=opinion, text=record["opinion"], memory=mind)
+        kept = kept | PersonaMemory(reasoning=record["reasoning"], memory=memory, scored=opinion)
+        return me.replace(opinion=opinion, text=record["opinion"], memory=kept)
 
     def stand_in(self) -> Updater:
         return BestResponse()

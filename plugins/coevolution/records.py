@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from agora import UnreadableError
+from agora import UnreadableError, first_problem
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -44,10 +44,9 @@ class Structured(BaseModel):
         try:
             return cls.model_validate(found)
         except ValidationError as error:
-            first = error.errors()[0]
-            cause = first["msg"].removeprefix("Value error, ")
-            if first["loc"]:
-                cause = f'its field "{first["loc"][0]}" was wrong ({cause.lower()})'
+            key, cause = first_problem(error)
+            if key:
+                cause = f'its field "{key.partition(".")[0]}" was wrong ({cause.lower()})'
             raise UnreadableError(cause) from None
 
     @classmethod
@@ -56,7 +55,7 @@ class Structured(BaseModel):
         return cls.read(reply).model_dump()
 
 
-class Profile(Structured):
+class Biography(Structured):
     """Who a language agent is (section 4.3.1)."""
 
     name: Words

@@ -18,10 +18,6 @@ TITLES = {
 FIXED_STEPS = (20, 35)
 
 
-def _p(value: float | None) -> str | float | None:
-    return wording.shown("< 0.0001", value) if value is not None and value < 1e-4 else value
-
-
 def final_states(outcomes: Outcomes) -> Table:
     shown = [column for column in TITLES if outcomes.has(column)]
     rows = [
@@ -44,7 +40,10 @@ def poa_by_mix(outcomes: Outcomes) -> Table:
     changes = [stats.paired(later, earlier) for earlier, later in pairwise(samples)]
     unpaired = [stats.welch(later, earlier) for earlier, later in pairwise(samples)]
     q_values = (stats.benjamini_hochberg(one.p for one in tests) for tests in (changes, unpaired))
-    tested = [(one, _p(q), _p(welch)) for one, q, welch in zip(changes, *q_values, strict=True)]
+    tested = [
+        (one, wording.p_value(q), wording.p_value(welch))
+        for one, q, welch in zip(changes, *q_values, strict=True)
+    ]
     rows: list[list[Any]] = [
         [f"{alpha:g}", len(runs), mean(runs, "poa"), *tests]
         for (alpha, runs), tests in zip(mixes, [(None,) * 3, *tested], strict=True)
@@ -92,7 +91,7 @@ def poa_by_network(outcomes: Outcomes, margin: float | None) -> Table:
         worst = None if None in tests else max(test or 0.0 for test in tests)
         means = (stats.mean(one, bounds("poa")) for one in samples)
         largest = max(gaps, key=lambda gap: abs(gap.value or 0))
-        rows.append([f"{alpha:g}", *means, largest, _p(worst)])
+        rows.append([f"{alpha:g}", *means, largest, wording.p_value(worst)])
     test = (
         "Set analysis.margins.poa for a test of equivalence."
         if margin is None

@@ -8,7 +8,7 @@ import agora
 from agora import StudyError, printable
 
 from .. import search
-from ..options import given, option
+from ..options import echo_table, given, option
 
 app = Typer(
     help="Audit a network in simulation: find the worst attack, or the best defence.",
@@ -30,12 +30,8 @@ _ROWS = 20
 
 def _print(found: "search.Search") -> None:
     for table in found.tables:
-        cells = [table.header, *table.rows[:_ROWS]]
-        rows = [[printable(agora.wording.cell(cell)) for cell in row] for row in cells]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         echo()
-        for first, *rest in rows:
-            echo("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))
+        echo_table(map(agora.wording.cell, row) for row in [table.header, *table.rows[:_ROWS]])
         if len(table.rows) > _ROWS:
             echo(f"and {len(table.rows) - _ROWS:,} more in picks.csv")
     echo("\n".join(map(printable, ["", *found.findings, found.method])))

@@ -9,7 +9,16 @@ from pydantic import ValidationError
 from rich.console import Console
 
 import agora
-from agora import FolderError, Intervention, Scenario, StudyError, Updater, suggest, written
+from agora import (
+    FolderError,
+    Intervention,
+    Scenario,
+    StudyError,
+    Updater,
+    first_problem,
+    suggest,
+    written,
+)
 
 from .. import surrogates
 from ..manipulation.manipulators import Manipulators
@@ -187,7 +196,7 @@ class Task:
         try:
             rule = Updater.model_validate({"type": "surrogate", "file": file})
         except ValidationError as error:
-            raise StudyError(error.errors()[0]["msg"].removeprefix("Value error, ")) from error
+            raise StudyError(first_problem(error)[1]) from error
         return every.without_model(rule).model_copy(
             update={"interventions": scenario.interventions}
         )

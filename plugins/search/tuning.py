@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from agora import Intervention, Scenario, StudyError, written
+from agora import Intervention, Scenario, StudyError, first_problem, written
 
 from ..manipulation.manipulators import Manipulators
 from .options import Level, Levels
@@ -38,7 +38,7 @@ def _validated(key: str, settings: dict[str, Any]) -> Intervention:
     try:
         return Intervention.model_validate(settings)
     except ValidationError as error:
-        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+        _, cause = first_problem(error)
         raise StudyError(f"--tune {key}: {cause.removesuffix('.')}.") from error
 
 

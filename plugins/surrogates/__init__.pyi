@@ -3,7 +3,7 @@ from .fitted import Fitted as Fitted
 from .fitted import FittedTable as FittedTable
 from .fitted import read as read
 from .fitting import fit as fit
-from .fitting import probe_study as probe_study
+from .probe import probe_study as probe_study
 from .rule_fitting import fit_table as fit_table
 from .updater import Surrogate as Surrogate
 from .validation import validate as validate

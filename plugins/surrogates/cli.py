@@ -10,7 +10,7 @@ import agora
 from agora import printable
 
 from .. import surrogates
-from ..options import given, option
+from ..options import echo_table, given, option
 
 app = Typer(
     help="Learn how a model or people change their minds, and run studies on that.",
@@ -24,11 +24,8 @@ File = Annotated[Path, Argument(metavar="FILE", help="What `fit` wrote.")]
 
 
 def _print(table: "agora.Table") -> None:
-    rows = [[printable(str(cell)) for cell in row] for row in (table.header, *table.rows)]
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     echo(f"\n{printable(table.caption)}")
-    for label, *cells in rows:
-        echo("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+    echo_table(map(str, row) for row in (table.header, *table.rows))
 
 
 def _describe_table(fitted: "surrogates.FittedTable") -> None:

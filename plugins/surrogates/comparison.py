@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 
 from agora import Floats, Results, stats
 
-from .fitted import Error, Fitted
+from .fitted import Accuracy, Fitted
 
 #: The false discovery rate at which an effect counts as differing.
 RATE = 0.05
@@ -29,7 +29,7 @@ class Validation:
     #: Whether it was fitted to some of these very runs, which flatters it.
     in_sample: bool
     #: Its error on the real runs' single updates, for each size of inbox.
-    updates: list[Error]
+    updates: list[Accuracy]
     #: The real curves and the surrogate's.
     curves: tuple[Curves, Curves]
     #: For each metric and variant, the gap between the mean curves: `rmse`, `worst`, and `chance`,

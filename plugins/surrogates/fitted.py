@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from agora import Caveat, InputError, Settings, disk_errors, printable, replacing
+from agora import Caveat, InputError, Settings, disk_errors, first_problem, printable, replacing
 
 from .response import Response, Sampler
 from .rule import Rule, RuleSampler
@@ -15,7 +15,7 @@ from .setting import Setting
 MAX_BYTES = 20_000_000
 
 
-class Error(Settings):
+class Accuracy(Settings):
     """A surrogate against real replies to inboxes of one size. Opinions go from -1 to 1."""
 
     posts: int
@@ -56,7 +56,7 @@ class Fitted(_File):
     #: A digest of each run that it learned from.
     runs: list[str] = Field(repr=False)
     #: For each size of inbox, as are the responses.
-    held_out: list[Error] = Field(min_length=1)
+    held_out: list[Accuracy] = Field(min_length=1)
     responses: list[Response] = Field(repr=False)
 
     @model_validator(mode="after")
@@ -160,9 +160,7 @@ def read(file: str | Path) -> Fitted | FittedTable:
     except (ValueError, RecursionError) as error:
         cause = "it is not JSON"
         if isinstance(error, ValidationError):
-            first = error.errors()[0]
-            where = ".".join(map(str, first["loc"]))
-            cause = f"{where}: {first['msg'].removeprefix('Value error, ')}".lstrip(": ")[:200]
+            cause = ": ".join(filter(None, first_problem(error)))[:200]
         raise InputError(
             f"{path.name} was not written by `agora surrogate fit`, or is damaged ({cause!r})."
         ) from error

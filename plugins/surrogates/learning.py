@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from agora import Bools, Floats, Random
 
-from .fitted import Error
+from .fitted import Accuracy
 from .replies import Replies
 from .response import STILL, UNIT, Grid, Response, Sampler, nodes_of, rounded, to_unit
 from .smoothing import Smoother, predict
@@ -17,7 +17,7 @@ _SIZES = {1: (51, 11, 11, 5), 2: (17, 6, 7, 3), 3: (9, 5, 5, 3)}
 _LEVELS = 32
 _NEIGHBOURS = 8 * _LEVELS
 #: A cell is seen if this many replies lie within a cell's width of its centre.
-_WITNESSES = 3
+_FEWEST_NEAR = 3
 #: How far beyond the replies it answers, as a share of each input's scale.
 _MARGIN = 0.05
 _HELD_OUT = 0.2
@@ -31,8 +31,11 @@ _FEWEST_MOVES, _LEAST_ROUNDING = 50, 0.15
 def learn(replies: Replies, *, designed: bool = False) -> Response:
     """A `designed` probe samples all inputs alike, so a gap in it is no blind spot."""
     inputs, posts = replies.inputs, len(replies.inputs) - 2
-    fine, fine_firm, coarse, coarse_firm = _SIZES[posts]
-    nodes, cells = (fine, fine_firm, *[fine] * posts), (coarse, coarse_firm, *[coarse] * posts)
+    fine, fine_stubborn, coarse, coarse_stubborn = _SIZES[posts]
+    nodes, cells = (
+        (fine, fine_stubborn, *[fine] * posts),
+        (coarse, coarse_stubborn, *[coarse] * posts),
+    )
     at_nodes, unit = nodes_of(nodes), to_unit(inputs)
 
     move = replies.opinions - inputs[0]
@@ -56,16 +59,16 @@ def learn(replies: Replies, *, designed: bool = False) -> Response:
 
     widths = np.array(cells) - 1
     near = KDTree(unit.T * widths).query(
-        to_unit(nodes_of(cells)).T * widths, [_WITNESSES], p=np.inf
+        to_unit(nodes_of(cells)).T * widths, [_FEWEST_NEAR], p=np.inf
     )
     margin = (1 if designed else _MARGIN) * np.array([2, 1, *[2] * posts])
     return Response(
         nodes=nodes,
-        stay=_whole(stay),
-        drift=_whole(drift),
-        spread=_whole(spread),
+        stay=_in_units(stay),
+        drift=_in_units(drift),
+        spread=_in_units(spread),
         cells=cells,
-        residuals=_whole(residuals),
+        residuals=_in_units(residuals),
         seen=tuple(((near[0][:, 0] <= 1) | designed).tolist()),
         low=tuple((inputs.min(axis=1) - margin).round(4).tolist()),
         high=tuple((inputs.max(axis=1) + margin).round(4).tolist()),
@@ -103,7 +106,7 @@ def _staying(inputs: Floats, moved: Bools, round_prior: Bools | None) -> tuple[F
     return odds, moved | (Random("rounded away").uniform(np.arange(len(moved))) > by_choice)
 
 
-def _whole(values: Floats) -> tuple[int, ...]:
+def _in_units(values: Floats) -> tuple[int, ...]:
     return tuple(np.rint(np.clip(values, -100, 100) * UNIT).astype(int).ravel().tolist())
 
 
@@ -126,7 +129,7 @@ def _allowing_for_the_ends(prior: Floats, wanted: Floats, noise: Floats) -> Floa
     return centre
 
 
-def held_out_error(replies: Replies) -> Error:
+def held_out_error(replies: Replies) -> Accuracy:
     """Of a fit to four fifths of the posts, on the readers of the rest."""
     _, post = np.unique(replies.posts, return_inverse=True)
     rank = Random("held out").shuffled(np.arange(post.max() + 1)).argsort()
@@ -134,14 +137,14 @@ def held_out_error(replies: Replies) -> Error:
     return error_of(learn(replies.where(~held)), replies.where(held))
 
 
-def error_of(response: Response, replies: Replies) -> Error:
+def error_of(response: Response, replies: Replies) -> Accuracy:
     coins = (np.arange(_DRAWS)[:, None] + 0.5) / _DRAWS
     draws, real = Sampler(response).draw(replies.inputs, coins), replies.opinions
     missed = draws.mean(axis=0) - real
     # Where a reply ties with some of the draws, its rank is anywhere among them.
     below, up_to = (draws < real - STILL).mean(axis=0), (draws <= real + STILL).mean(axis=0)
     rank = below + coins * (up_to - below)
-    return Error(
+    return Accuracy(
         posts=response.posts,
         replies=len(real),
         rmse=round(float(np.sqrt(np.mean(missed**2))), 5),

@@ -41,7 +41,7 @@ class Observed(NamedTuple):
                 enough -= len(test.new)
 
 
-class Table(NamedTuple):
+class Updates(NamedTuple):
     rows: Observed
     #: The column by which rows are held out, if any.
     group: str | None
@@ -55,23 +55,25 @@ def read_updates(
     scale: str | None = None,
     scale_by: str | None = None,
     group: str | None = None,
-) -> Table:
+) -> Updates:
     """`opinions` names the columns of the prior, what was heard and the new opinion."""
     if len(set(map(_key, opinions))) < 3:
         raise InputError("The prior, what was heard and the new opinion need a column each.")
     labels = [name for name in (group, scale_by) if name]
     table = agora.read_table(path, needs=labels, numbers=opinions)
     titles = {_key(title): title for title in table.columns}
-    firm = ["stubbornness"] * ("stubbornness" in titles)
-    if firm:
-        table = agora.read_table(path, needs=labels, numbers=opinions + firm)
+    optional = ["stubbornness"] if "stubbornness" in titles else []
+    if optional:
+        table = agora.read_table(path, needs=labels, numbers=opinions + optional)
     names = (name + ending for name in _GROUPS for ending in ("", "id"))
     group = group or next((titles[name] for name in names if name in titles), None)
 
     # Without the lines that they quote, since the surrogate's file gets passed on.
     notes = [note.partition(": ")[0].rstrip(".") + "." for note in table.attrs["notes"]]
     count = len(table)
-    empty = table[list(dict.fromkeys([*opinions, *firm, *filter(None, (group, scale_by))]))].isna()
+    empty = table[
+        list(dict.fromkeys([*opinions, *optional, *filter(None, (group, scale_by))]))
+    ].isna()
     table, left_out = table[~empty.any(axis=1)], ""
     if len(table) < count:
         where = " or ".join(f"'{name}'" for name in empty.columns[empty.any()])
@@ -84,13 +86,13 @@ def read_updates(
         )
     # Rounded, so that 0.35000000000000003 after 0.35 is no move.
     values = _scaled(table, opinions, scale, scale_by, path.name).round(10)
-    stubbornness = table[firm[0]].to_numpy() if firm else np.zeros(len(table))
+    stubbornness = table["stubbornness"].to_numpy() if optional else np.zeros(len(table))
     if stubbornness.min() < 0 or stubbornness.max() > 1:
         raise InputError(
             f"The stubbornness in {path.name} runs from {stubbornness.min():g} to "
             f"{stubbornness.max():g}. Give it from 0 to 1, or rename the column."
         )
-    if firm and not np.ptp(stubbornness):
+    if optional and not np.ptp(stubbornness):
         notes.append("The stubbornness is the same in all rows, so it teaches nothing.")
         stubbornness = np.zeros(len(table))
     groups = _numbered(table[group]) if group else np.zeros(len(table), dtype=np.int64)
@@ -105,7 +107,7 @@ def read_updates(
     rows = Observed(inputs_of(values[0], values[1], stubbornness), values[2], groups).where(order)
     if not group:
         rows = rows._replace(groups=np.arange(len(order)))
-    return Table(rows, group, bool(np.ptp(stubbornness)), notes)
+    return Updates(rows, group, bool(np.ptp(stubbornness)), notes)
 
 
 def _key(title: str) -> str:

@@ -25,13 +25,13 @@ def inputs_of(prior: Floats, heard: Floats, stubbornness: Floats) -> Floats:
 
 
 def centre_terms(inputs: Floats) -> list[Floats]:
-    prior, gap, firm = inputs
-    return [term * share for term in (1, prior, gap) for share in (1 - firm, firm)]
+    prior, gap, stubborn = inputs
+    return [term * share for term in (1, prior, gap) for share in (1 - stubborn, stubborn)]
 
 
 def spread_terms(inputs: Floats) -> list[Floats]:
-    _, gap, firm = inputs
-    return [term * share for term in (1, np.abs(gap)) for share in (1 - firm, firm)]
+    _, gap, stubborn = inputs
+    return [term * share for term in (1, np.abs(gap)) for share in (1 - stubborn, stubborn)]
 
 
 def combined(terms: list[Floats], coefficients: Any) -> Floats:

@@ -44,7 +44,9 @@ def fit_table(
         earlier = earlier_at(path)
         if earlier and not (isinstance(earlier, FittedTable) and earlier.source == source.name):
             raise InputError(f"{path} is a surrogate of {earlier.origin}. Choose another --out.")
-        rows, group, firm, notes = read_updates(source, [prior, heard, new], scale, scale_by, group)
+        rows, group, has_stubbornness, notes = read_updates(
+            source, [prior, heard, new], scale, scale_by, group
+        )
 
     answers = answers_of(rows)
     # On a busy machine, BLAS threads that wait for each other make a fit far slower.
@@ -57,7 +59,7 @@ def fit_table(
         digest=sha256(np.vstack((rows.inputs, rows.new)).astype("<f8").tobytes()).hexdigest()[:12],
         rows=len(rows.new),
         scale=f"minmax within each {scale_by}" if scale_by else scale or "-1:1",
-        stubbornness=firm,
+        stubbornness=has_stubbornness,
         unmoved=round(float(np.mean(rows.new == rows.inputs[0])), 5),
         group=group,
         tested=tested,

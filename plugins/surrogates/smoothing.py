@@ -33,22 +33,22 @@ def _terms(inputs: Floats) -> Iterator[Floats]:
     """Groups of basis functions. A response bends most sharply along the gap between post and
     prior (a bound on confidence, a backlash), so that gets the finest ones.
     """
-    prior, firm, stance = inputs[0], 2 * inputs[1] - 1, inputs[2:].mean(axis=0)
+    prior, stubborn, stance = inputs[0], 2 * inputs[1] - 1, inputs[2:].mean(axis=0)
     gap = stance - prior
     for pieces in (4, 10, 24, 56):
         yield (along := _splines(gap, 2, pieces))
-        yield along * firm[:, None]
+        yield along * stubborn[:, None]
         if pieces <= 24:
-            yield _products(along, legvander(prior, 2)[:, 1:], legvander(firm, 1))
+            yield _products(along, legvander(prior, 2)[:, 1:], legvander(stubborn, 1))
         if pieces <= 10:
-            yield _products(along, legvander(firm, 3)[:, 2:], legvander(prior, 1))
-    yield _products(_splines(prior, 1, 2), legvander(firm, 2), legvander(stance, 2))
-    yield _products(_splines(prior, 1, 12), legvander(firm, 1), legvander(gap, 1))
-    yield _products(_splines(stance, 1, 12), legvander(firm, 1), legvander(prior, 1))
+            yield _products(along, legvander(stubborn, 3)[:, 2:], legvander(prior, 1))
+    yield _products(_splines(prior, 1, 2), legvander(stubborn, 2), legvander(stance, 2))
+    yield _products(_splines(prior, 1, 12), legvander(stubborn, 1), legvander(gap, 1))
+    yield _products(_splines(stance, 1, 12), legvander(stubborn, 1), legvander(prior, 1))
     for one in inputs[2:] if len(inputs) > 3 else ():
-        yield _products(_splines(gap, 2, 6), legvander(firm, 1)) * (one - stance)[:, None]
+        yield _products(_splines(gap, 2, 6), legvander(stubborn, 1)) * (one - stance)[:, None]
         for pieces in (4, 16):
-            yield _products(_splines(one - prior, 2, pieces), legvander(firm, 1))
+            yield _products(_splines(one - prior, 2, pieces), legvander(stubborn, 1))
 
 
 def basis(inputs: Floats) -> Floats:

@@ -1,11 +1,12 @@
 """A surrogate's errors as tables, for the terminal and the report alike."""
 
 from collections.abc import Iterator, Sequence
+from math import isnan
 from typing import TYPE_CHECKING
 
 from agora import Table
 
-from .fitted import Error, FittedTable
+from .fitted import Accuracy, FittedTable, Score
 
 if TYPE_CHECKING:
     from .comparison import Validation  # `show` need not load pandas
@@ -17,10 +18,10 @@ IN_SAMPLE = (
 
 
 def _shown(value: float, form: str = ".3f") -> str:
-    return "–" if value != value else format(value, form)
+    return "–" if isnan(value) else format(value, form)
 
 
-def error_table(found: Sequence[Error], caption: str) -> Table:
+def error_table(found: Sequence[Accuracy], caption: str) -> Table:
     header = "posts read", "replies", "RMSE", "noise alone", "no change", "bias", "in central 80%"
     rows = [
         [
@@ -33,17 +34,21 @@ def error_table(found: Sequence[Error], caption: str) -> Table:
     return Table(header, rows, f"{caption} (opinions go from -1 to 1)")
 
 
+def _above(score: Score, own: Score) -> str:
+    margin = "" if score.margin is None else f" ± {score.margin:.4f}"
+    return "" if score is own else f"{score.crps - own.crps:+.4f}{margin}"
+
+
 def score_table(fitted: FittedTable) -> Table:
     own = fitted.held_out[0]
     rows = [
         [
             *(one.name, f"{one.crps:.4f}"),
-            f"{one.crps - own.crps:+.4f}" + f" ± {one.margin or 0:.4f}" * (one.margin is not None),
+            _above(one, own),
             *(f"{one.rmse:.4f}", f"{one.coverage:.0%}"),
         ]
         for one in fitted.held_out
     ]
-    rows[0][2] = ""
     return Table(
         ("rule", "CRPS", "above the surrogate's", "RMSE", "in central 80%"),
         rows,
@@ -76,7 +81,7 @@ def validation_tables(found: "Validation") -> Iterator[Table]:
                     *(row.metric, _shown(row.largest)),
                     *(_shown(row.worst, ".0%"), _shown(row.margin, ".0%")),
                     _shown(row.spearman, ".2f"),
-                    "–" if row.margin != row.margin else f"{row.differ} of {row.effects}",
+                    "–" if isnan(row.margin) else f"{row.differ} of {row.effects}",
                 ]
                 for row in found.summary.itertuples()
             ],

@@ -85,8 +85,8 @@ class Surrogate(Updater):
     def opinions(self, ctx: Context, readers: Group, inbox: Inbox) -> Floats:
         coins, opened = ctx.random().uniform(readers.index), self.opened
         if opened.rule:
-            firm = readers.stubbornness * opened.stubbornness
-            return opened.rule.draw(inputs_of(readers.opinion, inbox.mean(), firm), coins)
+            stubbornness = readers.stubbornness * opened.stubbornness
+            return opened.rule.draw(inputs_of(readers.opinion, inbox.mean(), stubbornness), coins)
         if len(stances := inbox.stances) == len(coins):
             return self._draw(np.array([readers.opinion, readers.stubbornness, stances]), coins)
         counts, new = inbox.counts, np.empty(len(coins))

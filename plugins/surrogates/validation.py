@@ -8,9 +8,9 @@ import pandas as pd
 import agora
 from agora import InputError
 
+from .choosing import usable_runs
 from .comparison import Validation, curve_gaps, curves_of, effect_errors, effect_summary
 from .fitted import FittedTable, read
-from .fitting import usable_runs
 from .learning import error_of
 from .replies import digest_of, gather
 from .response import Sampler

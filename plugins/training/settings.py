@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from agora import InputError, Settings
+from agora import InputError, Settings, first_problem
 
 S = TypeVar("S", bound=Settings)
 
@@ -15,6 +15,4 @@ def checked(kind: type[S], given: Mapping[str, Any]) -> S:
     try:
         return kind(**{key: value for key, value in given.items() if value is not None})
     except ValidationError as error:
-        fault = error.errors()[0]
-        cause = fault["msg"].removeprefix("Value error, ")
-        raise InputError(": ".join([*map(str, fault["loc"]), cause])) from None
+        raise InputError(": ".join(filter(None, first_problem(error)))) from None
