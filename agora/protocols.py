@@ -412,6 +412,8 @@ class Task(Plugin):
     protocol = "task"
     #: The columns that `answer` gets. A row's samples and cached replies go by these cells.
     reads: ClassVar[tuple[str, ...]] = ("text",)
+    #: Other columns that its report needs. They are stored and packed too, if the table has them.
+    shows: ClassVar[tuple[str, ...]] = ()
 
     async def answer(self, ctx: Context, row: Mapping[str, Any]) -> Any:
         """A text, a number or a mapping of those. An `UnreadableError` leaves the row unanswered,

@@ -76,7 +76,7 @@ def test_each_row_gets_its_answer_or_a_reason_and_the_packed_file_replays():
         "many",
     ]
     assert len(ASKED) == results.manifest.cost == 4
-    assert results.rows["likes"].to_pylist() == [0, 1, 2, 3]
+    assert results.rows.column_names == ["title", "text"]
     assert "answered" in Path("run/report.html").read_text()
 
     packed = agora.pack("run", "batch")
@@ -88,6 +88,55 @@ def test_each_row_gets_its_answer_or_a_reason_and_the_packed_file_replays():
     pd.read_parquet(stored).assign(answer=7).to_parquet(stored)
     with pytest.raises(agora.MismatchError, match=r"answers\.parquet"):
         agora.replay("again", quiet=True)
+
+
+def test_other_columns_are_stored_and_packed_only_on_request():
+    assert run(batch(keep=["likes"])).rows["likes"].to_pylist() == [0, 1, 2, 3]
+    assert agora.load(agora.pack("run", "bare")).rows.column_names == ["title", "text"]
+    assert agora.load("bare").variants[0].inputs != agora.load("run").variants[0].inputs  # a digest
+    whole = agora.pack("run", "whole", columns=["likes"])
+    assert agora.load(whole).rows["likes"].to_pylist() == [0, 1, 2, 3]
+    with pytest.raises(agora.FolderError, match="Did you mean 'likes'"):
+        agora.pack("run", "other", columns=["like"])
+
+
+class Titles(Length):
+    reads = ("title",)
+
+
+class Blind(Length):
+    reads = ()
+
+
+@pytest.mark.parametrize("order", [None, 0, 1, 2])
+def test_a_packed_file_holds_only_the_rows_that_were_asked_and_their_copies(order):
+    texts = ["a", None, "b", "a", "c", None, "d", "a", "e", "f"]
+    answers = run(batch(texts, limit=3, order=order)).answers
+    asked = {texts[position] for position in answers["position"]}
+    packed = agora.pack("run", "batch")
+    held = agora.load(packed).rows.to_pydict()
+    assert held["text"] == [text if text in asked else None for text in texts]
+    assert held["title"] == ["T" if text in asked else None for text in texts]
+    assert agora.replay(packed, quiet=True).answers.equals(answers)
+    assert agora.pack(packed, "again").read_bytes() == packed.read_bytes()
+
+
+@pytest.mark.parametrize("tasks", [[Length(), Titles()], [Blind()]])
+def test_tasks_that_read_other_columns_or_none_replay_from_their_pack(tasks):
+    variants = [{"labels": {"n": n}, "task": task} for n, task in enumerate(tasks)]
+    prompts = {"length": {"text": "How long?"}}
+    answers = run(batch("abcdef", limit=2, variants=variants, prompts=prompts)).answers
+    assert agora.replay(agora.pack("run", "batch"), quiet=True).answers.equals(answers)
+
+
+def test_pack_asks_for_the_columns_of_an_older_batch_whose_task_is_unknown():
+    run(batch(keep=["likes"]))
+    pd.read_parquet("run/inputs/rows.parquet").to_parquet("run/inputs/rows.parquet")  # no note
+    manifest = Path("run/manifest.json")
+    manifest.write_text(manifest.read_text().replace('"type": "length"', '"type": "gone"'))
+    with pytest.raises(agora.FolderError, match="Name those with --columns"):
+        agora.pack("run", "batch")
+    assert agora.load(agora.pack("run", "batch", columns=["text"])).rows.column_names == ["text"]
 
 
 def test_the_cap_stops_it_the_estimate_counts_the_rest_and_the_same_call_finishes():
@@ -117,6 +166,7 @@ def test_batches_in_a_session_share_its_cap():
         ({"task": Nosy()}, "no ctx.world"),
         ({"variants": [{}, {"task": Length(plus=1)}]}, "same labels"),
         ({"variants": [{"providr": "deepseek"}]}, "Did you mean 'provider'"),
+        ({"keep": ["like"]}, "Did you mean 'likes'"),
         ({"provider": None}, "needs a model"),
     ],
 )

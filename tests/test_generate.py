@@ -95,7 +95,7 @@ def test_the_command_rephrases_with_each_model_and_prompt_and_replays_alone(serv
     assert not [word for word in ("remote work", "The network", "be drawn") if word in page]
 
     Path("in.csv").unlink()
-    packed = agora.pack("run", "corpus")
+    packed = agora.pack("run", "corpus", columns=["day", "likes"])
     assert not [name for name in zipfile.ZipFile(packed).namelist() if name.startswith("pairs")]
     agora.replay(packed, out="again", quiet=True)
     assert Path("again/pairs.csv").read_bytes() == Path("run/pairs.csv").read_bytes()

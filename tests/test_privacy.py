@@ -153,6 +153,8 @@ def test_ids_are_not_replaced_where_the_results_depend_on_them(run):
     with pytest.raises(agora.FolderError, match=r"population\.replace_ids=true"):
         agora.pack("run", "paper", replace_ids=True)
     assert not Path("paper.agora").exists()
+    run({"population": {"replace_ids": True}}, out="cured", interventions=[Chancy()], steps=30)
+    assert not any(name in all_text(agora.pack("cured", "paper")) for name in NAMES)
 
 
 @pytest.mark.parametrize("only", ["quiet", "news"])

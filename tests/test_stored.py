@@ -39,6 +39,15 @@ def test_a_batch_of_version_2_replays_to_the_same_pairs(version_2):
     assert again.write().read_bytes() == Path("generate/pairs.csv").read_bytes()
 
 
+def test_a_batch_of_version_2_packs_without_what_no_replay_needs(version_2, cli):
+    assert "It leaves out 'email'" in cli("pack", "generate", "bare").stdout
+    rows = agora.load("bare.agora").rows
+    assert (rows.column_names, rows["text"].null_count) == (["row", "text"], 2)
+    assert "4 rows of your" in cli("pack", "generate", "whole", "--columns", "email").stdout
+    again = rephrasing.read_generated(agora.replay("whole", out="again", quiet=True).path)
+    assert again.write().read_bytes() == Path("generate/pairs.csv").read_bytes()
+
+
 def test_a_surrogate_of_version_2_gives_the_run_that_it_gave(version_2):
     now = agora.run("small.yaml", out="now", surrogate="surrogate.json", quiet=True, report=False)
     assert now.opinions.equals(agora.load("by-surrogate").opinions)

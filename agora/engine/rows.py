@@ -16,6 +16,7 @@ from agora.errors import StudyError, UnreadableError
 from agora.llm.asker import Asker, Draw
 from agora.protocols import Context, Question
 from agora.study.batch import BatchScenario
+from agora.study.stored_rows import Needs
 
 ROWS_AT_ONCE = 1024
 # Stored replies never wait, so the event loop gets a turn after this many rows.
@@ -34,7 +35,9 @@ class Row(NamedTuple):
 def in_order(table: pa.Table, columns: Sequence[str], order: int | None) -> list[Row]:
     """In a random order the first rows are a sample, to estimate costs from or to stop at."""
     copies, rows = Counter[str](), []
-    for position, cells in enumerate(table.select(columns).to_pylist()):
+    every, needs = table.select(columns).to_pylist(), Needs.noted_in(table)
+    held = set(needs.held) if needs and needs.held is not None else range(len(every))
+    for position, cells in (row for row in enumerate(every) if row[0] in held):
         content = "\0".join("" if cell is None else str(cell).strip() for cell in cells.values())
         copies[digest := blake2b(content.encode(), digest_size=8).hexdigest()] += 1
         rows.append(Row(position, f"{digest}-{copies[digest]}", cells))

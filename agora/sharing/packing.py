@@ -23,11 +23,13 @@ def pack(
     *,
     replace_ids: bool = False,
     attributes: Collection[str] | None = None,
+    columns: Collection[str] | None = None,
 ) -> Path:
     """Write a finished run to one file, and return its path. A bare name gets `.agora`.
 
     `replace_ids` puts numbers in place of the agents' ids, and checks that the file replays.
     `attributes` is for a folder from Agora 0.1: the node attributes that your plugins read.
+    `columns` is for a batch: those to include although its task does not read them.
     """
     path = Path(file).expanduser()
     if not path.suffix or path.is_dir():
@@ -37,7 +39,7 @@ def pack(
         if not results.complete or len(results.seeds) < len(results.manifest.seeds):
             raise FolderError(f"{run} is unfinished. Run its command again to finish it.")
         with replacing(path) as draft, TemporaryDirectory(prefix="agora-") as scratch:
-            files = cleaned(results, Path(scratch, "cleaned"), attributes)
+            files = cleaned(results, Path(scratch, "cleaned"), attributes, columns)
             if replace_ids:
                 from agora.sharing.renumbering import renumbered
 

@@ -14,17 +14,26 @@ from agora.inputs.population import WAVES
 from agora.inputs.wording import counted, some, without_cells
 from agora.llm import recording
 from agora.llm.recording import Recording
-from agora.results.files import write_text
+from agora.results.files import write_parquet, write_text
 from agora.results.folder import Folder
 from agora.results.results import Results, RunResult
 from agora.sharing.archive import members
+from agora.sharing.batches import column_names, rows_to_pack
+from agora.study.batch import table_digest
+from agora.study.stored_rows import Needs
 
 
-def cleaned(results: Results, scratch: Path, attributes: Collection[str] | None) -> dict[str, Path]:
+def cleaned(
+    results: Results,
+    scratch: Path,
+    attributes: Collection[str] | None,
+    columns: Collection[str] | None,
+) -> dict[str, Path]:
     """The files to pack, by name. Those that have to change are written again in `scratch`.
 
     Format version 1 stored every node attribute, notes that quote the user's files, and whole
     addresses. `attributes` names those node attributes of such a folder that its plugins read.
+    `columns` names those of a batch to pack although a replay does not need them.
     """
     for address in re.findall(r"https?://[^\s)]+", " ".join(results.manifest.caveats)):
         if public_address(address) != address:
@@ -34,10 +43,20 @@ def cleaned(results: Results, scratch: Path, attributes: Collection[str] | None)
             )
     files = members(results.path)
     if results.is_batch:
+        if attributes:
+            raise FolderError("A batch has no node attributes. Name its columns with --columns.")
         # Version 1 kept a corpus that was given up beside the one that took its place.
         tables = [name for name in files if name.startswith("inputs/attributes-")]
         outdated = set(sorted(tables, key=lambda name: files[name].stat().st_mtime)[:-1])
+        digest = table_digest(rows := rows_to_pack(results, columns))
+        for name in {*tables, "inputs/rows.parquet"} & files.keys() - outdated:
+            write_parquet(scratch / name, rows)
     else:
+        if columns:
+            raise FolderError(
+                "Only a batch has --columns to choose. A study's file holds the columns that "
+                "population.profile names."
+            )
         _copy_starts(results, Folder(scratch), attributes)
         outdated = {name for name in files if name.startswith("inputs/") and name.count("/") == 1}
     for name in (name for name in files if re.fullmatch(r"manifest\.json|runs/.*/run\.json", name)):
@@ -45,6 +64,8 @@ def cleaned(results: Results, scratch: Path, attributes: Collection[str] | None)
         was = json.loads(files[name].read_bytes())
         now = was | {"models": list(map(_with_public_address, was.get("models", ())))}
         now |= {"notes": list(without_cells(was["notes"]))} if "notes" in was else {}
+        if results.is_batch and "variants" in was:
+            now["variants"] = [_with_digest(digest, one) for one in was["variants"]]
         if now != was:
             write_text(scratch / name, json.dumps(now, indent=1) + "\n")
     for folder in results.path.glob("runs/*/"):
@@ -81,6 +102,14 @@ def _copy_recording(folder: Path, copy: Path) -> None:
 
 def _with_public_address(record: Any) -> Any:
     return record | {"endpoint": public_address(record["endpoint"])}
+
+
+def _with_digest(digest: str, variant: Any) -> Any:
+    """That of the whole table would confirm a guess at the cells that are left out."""
+    inputs = variant["inputs"]
+    if "table" not in inputs:  # version 1
+        return variant
+    return variant | {"inputs": inputs | {"table": digest}}
 
 
 def _needed(results: Results, run: RunResult, named: Collection[str] | None) -> list[str]:
@@ -130,8 +159,8 @@ def personal_data(results: Results) -> Iterator[str]:
             ids.update(graph.ids)
             tied |= not graph.synthetic
     if results.is_batch:
-        columns = {name: name for name in results.rows.column_names}
-        yield f"{counted(len(results.rows), 'row')} of your table"
+        columns, needs = column_names(results.rows), Needs.noted_in(results.rows)
+        yield f"{counted(len((needs and needs.held) or results.rows), 'row')} of your table"
     if ids:
         yield (
             f"{counted(len(ids), 'agent')} from your data, with their "

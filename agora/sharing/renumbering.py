@@ -71,8 +71,11 @@ def renumbered(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
     except (MismatchError, MissingReplyError, StudyError):
         raise FolderError(
             "With numbers in place of its ids, the run does not give the same results: its "
-            "settings or prompts name the ids, or its random draws are named after them. Pack it "
-            "with its ids, or run it again with --set population.replace_ids=true."
+            "settings or prompts name the ids, or its random draws are named after them, as a "
+            "filter's or a feed's are. A file that reproduced those draws would let anyone test a "
+            "guessed id. Pack it with its ids, or run it again with --set "
+            "population.replace_ids=true and a new --out, and pack that folder. A model's replies "
+            "are then paid for again; --estimate gives their cost."
         ) from None
     return members(results.path)
 
@@ -83,7 +86,7 @@ def _refuse_named(study: Path, numbers: Numbers) -> None:
     for name in (text for text in texts if numbers.get(text, text) != text):
         raise FolderError(
             f"The study names the agent '{name}', so its id would stay in the file. Pack it with "
-            "its ids, or run it again without naming any agent."
+            "its ids, or run it again with a new --out and without naming any agent."
         )
 
 

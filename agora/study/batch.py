@@ -21,6 +21,7 @@ from agora.study.document import Analysis, validate
 from agora.study.languages import Language, is_english
 from agora.study.layers import apply
 from agora.study.scenario import DEFAULTS, Prompt, Scenario
+from agora.study.stored_rows import Needs
 from agora.study.study import Study, Variant
 
 
@@ -57,7 +58,7 @@ class BatchScenario(Settings):
 class Batch:
     """A task to do for each row of a table. Give it to `agora.run` or `agora.estimate`."""
 
-    #: A file, a data frame or an Arrow table. The run folder keeps all of its columns.
+    #: A file, a data frame or an Arrow table. The run folder stores the columns that are read.
     table: Any
     task: Task | str | Mapping[str, Any]
     provider: Provider | str | Mapping[str, Any] | None = None
@@ -79,10 +80,12 @@ class Batch:
     sections: Sequence[str] = ()
     #: What the reader of the results should know about the table.
     notes: Sequence[str] = ()
+    #: Other columns for the run folder to store, and so for `results.rows` to have.
+    keep: Sequence[str] = ()
 
 
 def load_batch(batch: Batch) -> tuple[Study, pa.Table]:
-    """The batch's validated runs, and its rows."""
+    """The batch's validated runs, and its rows as they are stored."""
     for key, value in ("samples", batch.samples), ("limit", batch.limit):
         if value is not None and not (isinstance(value, int) and value >= 1):
             raise StudyError(f"{key} must be a whole number from 1 up, not {value!r}.")
@@ -90,6 +93,10 @@ def load_batch(batch: Batch) -> tuple[Study, pa.Table]:
         raise StudyError("A batch has no steps to set. Its `limit` says how many rows it takes.")
     rows, variants = _rows(batch.table), []
     inputs = {"table": table_digest(rows), "order": batch.order}
+    keep = [batch.keep] if isinstance(batch.keep, str) else list(batch.keep)
+    for name in (name for name in keep if name not in rows.column_names):
+        hint = suggest(name, rows.column_names)
+        raise InputError(f"keep: The table has no column '{name}'. {hint}")
     shared = {"task": batch.task, "provider": batch.provider, "prompts": batch.prompts}
     for own in map(dict, batch.variants or [{}]):
         labels = dict(own.pop("labels", {}))
@@ -107,7 +114,7 @@ def load_batch(batch: Batch) -> tuple[Study, pa.Table]:
         raise StudyError("Two of the batch's variants have the same labels.")
     analysis = validate(Analysis, {"sections": list(batch.sections)}, "")
     study = Study(batch.name, list(range(batch.samples)), variants, "", analysis, [*batch.notes])
-    return study, rows
+    return study, Needs.of(one.scenario.own["task"] for one in variants).stored(rows, keep)
 
 
 def _rows(table: Any) -> pa.Table:

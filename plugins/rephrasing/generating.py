@@ -94,6 +94,7 @@ def _batch(
     if options.get("max_unreadable") is None:
         options["max_unreadable"] = MAX_UNREADABLE
     design: dict[str, Any] = {"samples": samples, "limit": limit, "order": seed, "changes": changes}
+    design["keep"] = rows.column_names  # for pairs.csv
     batch = Batch(
         rows, task, variants=variants, name=name, sections=["corpus"], notes=notes, **design
     )

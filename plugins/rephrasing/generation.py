@@ -35,6 +35,7 @@ class Rephraser(Task, Instruction):
 
     cites = (REPHRASING,)
     methods_text = "A model rephrased the text of each row."
+    shows = ("row",)
 
     columns: tuple[str, str] = Field(
         default=("original", "rephrased"), description="The two sides' names in pairs.csv."
