@@ -13,7 +13,7 @@ from scripted import CALLS, Scripted, run
 import agora
 from agora.core.graph import Start
 from agora.core.world import Kind
-from agora_plugins.manipulation.paths import dependencies, sampled_betweenness
+from agora_plugins.manipulation.paths import betweenness, dependencies, sampled_betweenness
 from agora_plugins.manipulation.policies import BroadenedTies
 
 STRATEGIES = ["random", "degree", "betweenness", "community"]
@@ -76,6 +76,13 @@ def test_sampled_betweenness_is_exact_with_everyone_and_near_with_a_part(seed):
     rough = sampled_betweenness(agora.read_graph(graph), 100)
     assert rough.sum() == pytest.approx(sum(exact), rel=0.15)
     assert 0.85 < np.corrcoef(rough, exact)[0, 1] < 0.999
+
+
+@pytest.mark.parametrize("size", [60, 300])
+def test_betweenness_is_exact_in_small_and_large_networks(size):
+    graph = nx.gnp_random_graph(size, 2.5 / size, 0, directed=True)
+    exact = list(nx.betweenness_centrality(graph, normalized=False).values())
+    assert betweenness(agora.read_graph(graph)) == pytest.approx(exact, rel=1e-6)
 
 
 def test_sampled_betweenness_holds_where_paths_outnumber_a_float():

@@ -94,7 +94,9 @@ def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
         texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
         if size <= allowed:
             # As dictionaries first, where a text that is repeated is held once.
-            with pq.ParquetFile(path, metadata=about, read_dictionary=texts) as file:
+            with pq.ParquetFile(
+                path, metadata=about, read_dictionary=texts, pre_buffer=False
+            ) as file:
                 table = file.read(columns, use_threads=False)
             parts = (
                 part for name in set(texts) & set(table.column_names) for part in table[name].chunks

@@ -7,6 +7,8 @@ import numpy as np
 from agora import Floats, Graph, Random, StudyError, Ties
 
 _MOST_PATH_WORK = 5_000_000_000  # some minutes
+# Up to this many agents, going from every source here is quicker than importing networkit.
+_SMALL = 200
 
 
 def _rounded(scores: Floats) -> Floats:
@@ -21,6 +23,8 @@ def betweenness(graph: Graph) -> Floats:
             f"Exact betweenness is limited to {_MOST_PATH_WORK:,} agents times ties. Choose the "
             "strategy sampled-betweenness, which estimates it, or degree or community."
         )
+    if graph.size <= _SMALL:
+        return sampled_betweenness(graph, graph.size)
     directed = graph.ties.networkit(directed=True)
     from networkit.centrality import Betweenness
 
