@@ -7,6 +7,7 @@ python3 scripts/dev.py pytest
 import compileall
 import hashlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -21,22 +22,36 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if WINDOWS else "bin")
 LOCK = ROOT / "requirements.lock"
 
 
+def install(installer: list[str], *what: str | Path) -> bool:
+    command = [PROGRAMS / "python", "-m", *installer, "--quiet", "--no-deps", *what]
+    return subprocess.run(command, check=False).returncode == 0
+
+
 def set_up() -> None:
     stamp = ENVIRONMENT / "installed"
     wanted = hashlib.sha256(LOCK.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
-    print("Installing Agora into .venv; this takes a minute or two, once.", file=sys.stderr)
+    print("Installing Agora into .venv; this takes up to a minute or two, once.", file=sys.stderr)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=not WINDOWS)
-    install = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--no-deps"]
+    pip = ["pip", "install"]
+    uv = ["uv", "pip", "install", "--system-certs", "--python", str(PROGRAMS / "python")]
     if sys.dont_write_bytecode:  # then every command would compile Agora anew
         for package in ("agora", "plugins"):
             compileall.compile_dir(ROOT / package, quiet=1)
+        uv.append("--compile-bytecode")
     else:  # most of the libraries' files are never imported, and compiling them is half the wait
-        install.append("--no-compile")
-    for what in (["--require-hashes", "-r", LOCK], ["--no-build-isolation", "-e", ROOT]):
-        if subprocess.run([*install, *map(str, what)], check=False).returncode:
-            sys.exit("The installation failed; pip's message above says why.")
+        pip.append("--no-compile")
+    entries = re.split(r"\n(?=\w)", LOCK.read_text())
+    (only_uv := ENVIRONMENT / "uv.txt").write_text(next(e for e in entries if e.startswith("uv==")))
+    locked = "--require-hashes", "-r"
+    if not (
+        install(pip, *locked, only_uv)
+        # uv takes a fifth of the time, but only pip knows of a mirror in pip's own settings.
+        and (install(uv, *locked, LOCK) or install(pip, *locked, LOCK))
+        and install(pip, "--no-build-isolation", "-e", ROOT)
+    ):
+        sys.exit("The installation failed; pip's message above says why.")
     stamp.write_text(wanted)
 
 
