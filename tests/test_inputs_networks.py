@@ -410,3 +410,10 @@ def test_a_pajek_project_s_partitions_and_vectors_are_attributes(read):
     assert [list(graph.attributes[name]) for name in ("side", "age")] == [[2, 1, 1], [9.5, 8, 7]]
     with pytest.raises(InputError, match="not one Pajek network: line 21"):
         read(network + parts + network, "g.paj")
+
+
+@pytest.mark.parametrize("text", ["node1,node2\nAna,Ben\n", "user_b,user_a\nBen,Ana\n"])
+def test_numbered_columns_are_a_header_in_either_order(tmp_path, text):
+    (tmp_path / "e.csv").write_text(text)
+    graph = read_graph(tmp_path / "e.csv", "influences")
+    assert (graph.ids.tolist(), graph.ties.authors.tolist()) == (["Ana", "Ben"], [0])

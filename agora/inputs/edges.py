@@ -43,8 +43,6 @@ _ENDS = [
 _ROW_NUMBER = "|id|index|unnamed0|(edge|row|tie|link)(id|number|no)?"
 _ROLE = "source|target|author|follow|tweet|send|receiv|recipient|screenname|username|parent|child"
 _NODE = "node|vertex|user|agent|actor|person|name|id"
-#: A header such as "node1 node2" or "user_a user_b".
-_NUMBERED_PAIR = rf"((?:{_NODE}|v)(?:id)?)[1a](id)? \1[2b](id)?"
 
 
 def _ends(cells: list[str]) -> tuple[int, int] | None:
@@ -112,7 +110,7 @@ def _edges(sheet: Sheet, header: list[str]) -> Listing:
     )
     if sheet.header and not _ends(header):
         listing.notes.append(
-            f"Edges run between the columns {some(sheet.header[source : target + 1])}."
+            f"Edges run between the columns {some([sheet.header[source], sheet.header[target]])}."
         )
     elif sheet.header:
         listing.direction = _direction(header[source], header[target])
@@ -123,7 +121,12 @@ def _unnamed_ends(sheet: Sheet, header: list[str]) -> tuple[int, int]:
     """The first two columns, unless the first only numbers the rows."""
     if header and len(header) > 2 and re.fullmatch(_ROW_NUMBER, header[0]):
         return 1, 2
-    return 0, 1
+    return (1, 0) if header and _are_numbered(header[1], header[0]) else (0, 1)
+
+
+def _are_numbered(first: str, second: str) -> bool:
+    """Whether they are names such as node1 and node2, or user_a and user_b."""
+    return bool(re.fullmatch(rf"((?:{_NODE}|v)(?:id)?)[1a](id)? \1[2b](id)?", f"{first} {second}"))
 
 
 def _with_guessed_header(sheet: Sheet) -> Sheet:
@@ -160,10 +163,10 @@ def _rows_above_edges(sheet: Sheet, top: Sequence[Row]) -> int:
             return above
     if not _occurs_once(sheet, first := top[0][:2]):
         return 0
-    pair = " ".join(map(key, first))
-    if re.fullmatch(_NUMBERED_PAIR, pair):
+    one, other = map(key, first)
+    if _are_numbered(one, other) or _are_numbered(other, one):
         return 1
-    if re.search(_ROLE, pair):
+    if re.search(_ROLE, f"{one} {other}"):
         raise InputError(
             f"The first row of {sheet.name}, {some(first)}, looks like a header, but does not say "
             "which column is which. Name them source and target."
