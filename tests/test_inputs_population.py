@@ -1,8 +1,11 @@
+from typing import ClassVar
+
 import networkx as nx
 import numpy as np
 import pytest
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
+import agora
 from agora import InputError, Network, StudyError
 from agora.inputs.given import given_network
 from agora.inputs.population import Population
@@ -168,3 +171,42 @@ def test_files_are_read_once_and_sampled_after_matching(tmp_path):
     assert list(first.graph.ids) != list(second.graph.ids)
     assert second.opinions == pytest.approx([int(n) / 50 - 1 for n in second.graph.ids])
     assert len(second.graph.ties) == 8
+
+
+class Star(Network):
+    fixed: ClassVar[bool] = True
+
+    agents: int = 3
+    hub: int = Field(0, repr=False)
+
+    def build(self, rng):
+        everyone = np.arange(self.agents)
+        ties = agora.Ties(self.agents, np.full(self.agents, self.hub), everyone)
+        return agora.Graph(everyone.astype(str).astype(object), ties, synthetic=True)
+
+
+@pytest.mark.parametrize("agents", [3, 9])
+def test_a_fixed_generator_fits_the_table_and_places_it_anew_for_each_seed(tmp_path, agents):
+    rows = "".join(f"p{n},{n / 8 - 0.5}\n" for n in range(9))
+    (file := tmp_path / "t.csv").write_text(f"id,opinion\n{rows}")
+
+    def hubs(seeds):
+        starts, given = Starts(), (Star(agents=agents), Population(file=file))
+        return {seed: starts.get(*given, seed).graph.ties.authors[0] for seed in seeds}
+
+    assert hubs(range(6)) == hubs(reversed(range(6)))
+    assert len(set(hubs(range(6)).values())) > 1
+
+
+class Drift(agora.Updater):
+    by: float = Field(0, repr=False)
+
+    def opinions(self, ctx, readers, inbox):
+        return readers.opinion + self.by
+
+
+def test_settings_that_a_plugin_does_not_print_still_tell_runs_apart():
+    grid = {"network.hub": [0, 2], "updater.by": [0, 0.1]}
+    study = {"network": Star(), "updater": Drift(), "grid": grid}
+    runs = agora.run(study, steps=0, seeds=1, quiet=True, report=False).runs
+    assert [one.graph.ties.authors[0] for one in runs] == [0, 0, 2, 2]

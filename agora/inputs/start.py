@@ -10,6 +10,7 @@ import numpy as np
 from agora.core.arrays import Floats
 from agora.core.graph import Graph, Start
 from agora.core.random import Random
+from agora.core.settings import Settings, written
 from agora.errors import InputError, PluginError, StudyError, suggest
 from agora.inputs import placement
 from agora.inputs.names import key
@@ -43,11 +44,11 @@ class Starts:
     def __init__(self) -> None:
         self._read_agents = cache(_read_agents)
         self._fixed: dict[str, Graph] = {}
-        self._matched: dict[tuple[str, str], Matched] = {}
-        self._starts: dict[tuple[str, str, int], Start] = {}
+        self._matched: dict[str, Matched] = {}
+        self._starts: dict[tuple[str, int], Start] = {}
 
     def get(self, network: Network, population: Population, seed: int) -> Start:
-        name = repr(network), repr(population), seed
+        name = _named(network, population), seed
         start = self._starts.pop(name, None) or self._start(network, population, seed)
         held = [kept.graph.size + len(kept.graph.ties) for kept in self._starts.values()]
         while sum(held) > _KEPT:
@@ -58,10 +59,9 @@ class Starts:
     def matched(self, network: Network, population: Population, seed: int) -> Matched:
         """The graph with its data, before any subsample or draw."""
         graph = self.graph(network, population, seed)
-        if repr(network) not in self._fixed:
+        if graph.synthetic or not network.fixed:  # each seed places a table's people anew
             return self._join(graph, population, seed)
-        name = repr(network), repr(population)
-        if name not in self._matched:
+        if (name := _named(network, population)) not in self._matched:
             self._matched[name] = self._join(graph, population, seed)
         return self._matched[name]
 
@@ -69,16 +69,16 @@ class Starts:
         """A network that declares itself `fixed` is built once. A generator, known by its
         setting `agents`, is resized to fit the table.
         """
-        if network.fixed:
-            if repr(network) not in self._fixed:
-                self._fixed[repr(network)] = network.build(Random(seed, "network"))
-            return self._fixed[repr(network)]
         if population.file and "agents" in type(network).model_fields:
             table = self._table(population.file, population, has_opinions=False, generated=True)
             if len(table.ids) < 2:
                 raise InputError(f"{table.name} has one agent, and a network needs at least two.")
             network = network.model_copy(update={"agents": len(table.ids)})
-        return network.build(Random(seed, "network"))
+        if not network.fixed:
+            return network.build(Random(seed, "network"))
+        if (name := _named(network)) not in self._fixed:
+            self._fixed[name] = network.build(Random(seed, "network"))
+        return self._fixed[name]
 
     def _table(
         self, path: Path, population: Population, *, has_opinions: bool, generated: bool
@@ -170,6 +170,11 @@ class Starts:
             values["activeness"],
             without_cells(notes),
         )
+
+
+def _named(*settings: Settings) -> str:
+    """Not their own `repr`, from which a plugin may leave out a setting."""
+    return repr(written(settings))
 
 
 def _read_agents(*arguments: Any) -> "Agents":

@@ -59,7 +59,8 @@ def expand(document: Document, seeds: int, where: str, origin: Origin) -> list[V
             run = _as_run(meant, place, agent_named="agent" in settings)
             replaced += [run.updater != meant.updater] if meant.stand_in else []
             inputs = written({"network": run.network, "population": run.population}, digest_of)
-            if (same := seen.setdefault(repr([meant.own, meant.stand_in, inputs]), point)) != point:
+            whole = repr(written([meant.own, meant.stand_in, inputs]))
+            if (same := seen.setdefault(whole, point)) != point:
                 key = next(key for key in same | point if same.get(key) != point.get(key))
                 raise StudyError(
                     f"{place}: the levels '{same.get(key)}' and '{point.get(key)}' of {key} come "

@@ -118,7 +118,7 @@ class Study:
 
     def endpoints(self) -> dict[str, str]:
         """Where each model is asked just now."""
-        providers = {repr(one): one for variant in self.variants for one in variant.providers}
+        providers = {repr(written(one)): one for each in self.variants for one in each.providers}
         found, by_identity = dict[str, str](), dict[str, str]()
         for one in providers.values():
             identity, endpoint = dict(one.identity()), one.endpoint()
