@@ -7,6 +7,7 @@ import numpy as np
 
 from agora.core.graph import Start
 from agora.core.history import History
+from agora.core.settings import written
 from agora.core.world import View
 from agora.engine.setup import set_up
 from agora.engine.simulation import ORDINARY_SUFFIX, measure
@@ -54,7 +55,9 @@ def _alike(one: Start, other: Start) -> bool:
 def notes_on_equal_conditions(study: Study) -> Iterator[str]:
     """An option wins over the conditions, and so may take away all that told them apart."""
     variants = {one.id: one for one in study.variants}
-    settings = {name: repr([one.scenario.own, one.inputs]) for name, one in variants.items()}
+    settings = {
+        name: repr(written([one.scenario.own, one.inputs])) for name, one in variants.items()
+    }
     for one in study.variants:
         for other in filter(None, (one.baseline, one.parent)):
             if settings[one.id] == settings.get(other):

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from agora.core.graph import Start
+from agora.core.settings import written
 from agora.engine.setup import set_up
 from agora.errors import AgoraError, FolderError
 from agora.inputs.start import Starts
@@ -54,7 +55,8 @@ class StudyRunner:
 
     def _providers(self) -> list[Provider]:
         variants = dict.fromkeys(run.variant for run in self.pending)
-        return list({repr(one): one for each in variants for one in each.providers}.values())
+        distinct = {repr(written(one)): one for each in variants for one in each.providers}
+        return list(distinct.values())
 
     def check_providers(self) -> None:
         for provider in [] if self.options.offline else self._providers():
