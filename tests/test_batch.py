@@ -165,6 +165,7 @@ def test_batches_in_a_session_share_its_cap():
         ({"task": {"type": "score", "scorer": "judge"}}, "column 'topic'"),
         ({"task": Nosy()}, "no ctx.world"),
         ({"variants": [{}, {"task": Length(plus=1)}]}, "same labels"),
+        ({"variants": [{"labels": {"seed": "A"}}]}, "'seed' cannot be a label"),
         ({"variants": [{"providr": "deepseek"}]}, "Did you mean 'provider'"),
         ({"keep": ["like"]}, "Did you mean 'likes'"),
         ({"provider": None}, "needs a model"),

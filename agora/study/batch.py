@@ -20,7 +20,7 @@ from agora.protocols import Provider, Task
 from agora.study.document import Analysis, validate
 from agora.study.languages import Language, is_english
 from agora.study.layers import apply
-from agora.study.scenario import DEFAULTS, Prompt, Scenario
+from agora.study.scenario import DEFAULTS, KEY_COLUMNS, Prompt, Scenario
 from agora.study.stored_rows import Needs
 from agora.study.study import Study, Variant
 
@@ -100,6 +100,8 @@ def load_batch(batch: Batch) -> tuple[Study, pa.Table]:
     shared = {"task": batch.task, "provider": batch.provider, "prompts": batch.prompts}
     for own in map(dict, batch.variants or [{}]):
         labels = dict(own.pop("labels", {}))
+        for name in sorted(labels.keys() & {*KEY_COLUMNS, "position"}):
+            raise StudyError(f"'{name}' cannot be a label: the results have a column of that name.")
         for plugin in plugins_in(shared | own):  # so that changes and replays find it by name
             registry.register(type(plugin))
         settings = apply(shared | own, batch.changes)
