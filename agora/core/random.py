@@ -9,13 +9,15 @@ from agora.core.arrays import Array, Floats, Ints
 from agora.errors import PluginError
 
 # SplitMix64. Written out because a library's generator may change between versions.
-_STEP, _FIRST, _SECOND = map(
-    np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+# The constants are arrays, since NumPy would make one of a scalar in each operation.
+_STEP, _FIRST, _SECOND, _11, _27, _30, _31 = (
+    np.array(one, np.uint64)
+    for one in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 11, 27, 30, 31)
 )
-_11, _27, _30, _31 = map(np.uint64, (11, 27, 30, 31))
+_UNIT = np.array(2.0**-53)
 
 
-def splitmix(keys: Ints, seeds: Array | np.uint64) -> Floats:
+def splitmix(keys: Ints, seeds: Array) -> Floats:
     x = np.asarray(keys).astype(np.uint64)
     x *= _STEP
     x += seeds
@@ -24,7 +26,9 @@ def splitmix(keys: Ints, seeds: Array | np.uint64) -> Floats:
     x ^= x >> _27
     x *= _SECOND
     x ^= x >> _31
-    return (x >> _11) * 2.0**-53
+    x >>= _11
+    found: Floats = x.astype(np.float64) * _UNIT
+    return found
 
 
 class Random:
@@ -60,7 +64,7 @@ class Random:
 
     def uniform(self, keys: Ints) -> Floats:
         """A number in [0, 1) for each key (an agent, say), whatever the other keys are."""
-        return splitmix(keys, np.uint64(self.seed))
+        return splitmix(keys, np.array(self.seed, np.uint64))
 
     def integers(self, keys: Ints, below: int | Ints) -> Ints:
         """A whole number in [0, below) for each key."""

@@ -47,8 +47,8 @@ class EIIndex(Metric):
 
     column: str | None = Field(
         default=None,
-        description="The column of the profile that holds the party. Without it, the party is "
-        "the side of the first opinion.",
+        description="The column of the profile that holds the party; empty cells count as one "
+        "party. Without it, the party is the side of the first opinion.",
     )
 
     def check_world(self, world: World) -> None:
