@@ -1,9 +1,13 @@
+import gc
 import os
 import shutil
 import subprocess
 import sys
 import tarfile
 from pathlib import Path
+
+# Before numpy loads. The tests keep every core busy, and idle threads would spin against them.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +22,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# As the command line does: the libraries' objects last, and scanning them for garbage is wasted.
+gc.set_threshold(100_000, 20, 100)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

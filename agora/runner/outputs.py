@@ -3,6 +3,7 @@
 import platform
 import re
 from collections.abc import Iterable
+from functools import cache
 from importlib import metadata
 
 from agora import registry
@@ -103,9 +104,13 @@ def _with_prompts(study: Study, outcomes: Iterable[Outcome]) -> dict[str, object
     return document | {"prompts": document.pop("prompts") | common}
 
 
+# Each reading parses the package's whole description.
+_version = cache(metadata.version)
+
+
 def _versions(study: Study) -> dict[str, str]:
     packages = set(_LIBRARIES)
     for protocol, name in {(p.protocol, name_of(p)) for v in study.variants for p in v.plugins}:
         entries = registry.entry_points(f"{protocol}s")
         packages |= {registry.package_of(entry) for entry in entries if entry.name == name}
-    return {name: metadata.version(name) for name in sorted(packages)}
+    return {name: _version(name) for name in sorted(packages)}

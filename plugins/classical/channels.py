@@ -9,7 +9,7 @@ import numpy as np
 
 from agora import Channel, Deliveries, Floats, Ints, Random, Ties, Turn, World
 
-_STEPS_A_BATCH = 1024
+_FIRST_BATCH, _STEPS_A_BATCH = 64, 1024
 
 
 class _Clocks:
@@ -29,10 +29,11 @@ class _Clocks:
         """The next `left` turns, at these rates."""
         self._shift += (self._rate - rate) * self._now
         self._rate, began, active = rate, rate * self._now + self._shift, rate[rate > 0]
-        for batch in count(1):
-            if not left:
-                return
-            horizon = began + rate / active.sum() * (batch * max(_STEPS_A_BATCH, len(active) // 8))
+        steps = 0
+        while left:
+            # The first batches are small, so that a short run draws little beyond its end.
+            steps += max(min(steps + _FIRST_BATCH, _STEPS_A_BATCH), len(active) // 8)
+            horizon = began + rate / active.sum() * steps
             ticks, due = [], np.flatnonzero((self._next < horizon) & (rate > 0))
             while len(due):
                 ticks.append((self._next[due], due, self._nth[due]))
