@@ -290,7 +290,9 @@ class Intervention(Plugin):
         return (self.start or 0) <= step and (self.until is None or step <= self.until)
 
     def setup(self, world: World, rng: Random) -> World:
-        """Called once, when it starts. Return a world with other roles, ties, traits or plugins."""
+        """Return a world with other roles, ties, traits or plugins. It is called when it starts,
+        and again whenever one that was set up before it ends.
+        """
         return world
 
     def route(self, plan: Plan, earlier: Earlier, rng: Random) -> Plan:

@@ -75,7 +75,7 @@ def renumbered(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
             "filter's or a feed's are. A file that reproduced those draws would let anyone test a "
             "guessed id. Pack it with its ids, or run it again with --set "
             "population.replace_ids=true and a new --out, and pack that folder. A model's replies "
-            "are then paid for again; --estimate gives their cost."
+            "are then paid for again; `agora estimate` gives their cost."
         ) from None
     return members(results.path)
 

@@ -27,7 +27,7 @@ _POINTS_OF_A_CURVE = 10
 
 
 @dataclass
-class Planner:
+class Searcher:
     #: It asks no model, and has manipulators.
     scenario: Scenario
     start: Start

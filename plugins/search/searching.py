@@ -10,9 +10,9 @@ from ..manipulation.moderators import Moderators
 from . import inputs
 from .objective import DEFAULT, Goal
 from .options import Levels
-from .planning import Planner
+from .planning import Searcher
 from .result import Search
-from .task import Source, Task, one_of
+from .runner import SearchRunner, Source, one_of
 from .tuning import levels_of
 
 MODERATORS = "neutral-moderators", "contrarian-moderators"
@@ -34,13 +34,13 @@ def attack(
     settings are those of `agora.run`; `seeds` (10) confirm the result, and `calls` is the size of
     the probe of a model.
     """
-    task = Task.of("attack", study, [], settings)
-    label = str(inputs.labelled(task.scenario, Manipulators))
-    manipulators = task.scenario.interventions[label]
+    runner = SearchRunner.of("attack", study, [], settings)
+    label = str(inputs.labelled(runner.scenario, Manipulators))
+    manipulators = runner.scenario.interventions[label]
     assert isinstance(manipulators, Manipulators)
     changes = {"budget": _checked(budget, manipulators.budget), "sides": ()}
-    task.put(label, manipulators.model_copy(update=changes))
-    return task.run(Planner.attack, objective, goal, own_sides, about=[])
+    runner.put(label, manipulators.model_copy(update=changes))
+    return runner.run(Searcher.attack, objective, goal, own_sides, about=[])
 
 
 def defence(
@@ -69,26 +69,26 @@ def defence(
         raise StudyError("A fixed attack has its sides already. Add --attacker replies.")
     by = None if tune else one_of("by", by or MODERATORS[0], (*MODERATORS, "ties"))
     tuned = [key.removeprefix("interventions.").partition(".")[0] for key in tune or ()]
-    task = Task.of("defence", study, [by] if by else tuned, settings)
+    runner = SearchRunner.of("defence", study, [by] if by else tuned, settings)
     means: Moderators | Levels | None = None
     usual = 10
     if tune:
-        means, usual = levels_of(tune, task.scenario), len(tune)
-        task.added = dict(means.base)
+        means, usual = levels_of(tune, runner.scenario), len(tune)
+        runner.added = dict(means.base)
     elif by in MODERATORS:
-        label = inputs.labelled(task.scenario, Moderators) or by
-        one = task.scenario.interventions.get(label)
+        label = inputs.labelled(runner.scenario, Moderators) or by
+        one = runner.scenario.interventions.get(label)
         if one is not None and written(one)["type"] != by:
             raise StudyError(f"The study has '{label}'. Search for those with --by, or use --only.")
         one = one or Intervention.model_validate({"type": by, "pool": 1})
         assert isinstance(one, Moderators)
-        task.put(label, one)
-        task.searched.append(label)
+        runner.put(label, one)
+        runner.searched.append(label)
         means, usual = one, one.budget
     size, replies = _checked(budget, usual), attacker == "replies"
     about = [by, size, replies, means.levels if isinstance(means, Levels) else None]
-    return task.run(
-        lambda planner: planner.defence(means, size, replies=replies),
+    return runner.run(
+        lambda searcher: searcher.defence(means, size, replies=replies),
         objective,
         goal,
         own_sides,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -26,16 +27,12 @@ from . import inputs
 from .digests import digest
 from .objective import Goal, Objective
 from .plan import Plan
-from .planning import Planner
+from .planning import Searcher
 from .result import ATTACK, BASELINE, Search
 from .work import Work
 
 Source = str | Path | Mapping[str, Any]
 
-_OF_A_SESSION = (
-    *("cache", "offline", "max_cost", "concurrency", "requests_per_minute", "tokens_per_minute"),
-    *("deadline", "max_unreadable", "workers", "cluster"),
-)
 _MARKER = "search.txt"
 
 
@@ -46,7 +43,7 @@ def one_of(option: str, value: str, known: Sequence[str]) -> str:
 
 
 @dataclass
-class Task:
+class SearchRunner:
     kind: str
     scenario: Scenario
     start: agora.Start
@@ -63,11 +60,14 @@ class Task:
     options: dict[str, Any]
 
     @classmethod
-    def of(cls, kind: str, study: Source, wanted: list[str], settings: dict[str, Any]) -> "Task":
+    def of(
+        cls, kind: str, study: Source, wanted: list[str], settings: dict[str, Any]
+    ) -> "SearchRunner":
         given = {key: value for key, value in settings.items() if value is not None}
         own = {key: given.pop(key, None) for key in ("calls", "out")}
         seeds, quiet = inputs.fresh_seeds(given.pop("seeds", 10)), given.pop("quiet", False)
-        options = {key: given.pop(key) for key in _OF_A_SESSION if key in given}
+        on_calls = signature(agora.with_call_options(lambda: None)).parameters
+        options = {key: given.pop(key) for key in on_calls if key in given and key != "set"}
         # Beside a model, a surrogate serves the search alone.
         surrogate = given.pop("surrogate", None)
         scenarios = agora.scenarios(study, **given)
@@ -87,7 +87,7 @@ class Task:
         notes += ["A search leaves the study's polls out."] * bool(scenario.polls)
         attackers = inputs.labelled(scenario, Manipulators)
         unpolled: dict[str, Any] = scenario.own | {"polls": {}}
-        task = cls(
+        runner = cls(
             kind=kind,
             scenario=Scenario.model_construct(**unpolled),
             start=start,
@@ -101,15 +101,15 @@ class Task:
             **own,
         )
         if attackers is None:
-            task.put("manipulators", attack := Manipulators())
+            runner.put("manipulators", attack := Manipulators())
             if kind == "defence":
-                task.notes.append(
+                runner.notes.append(
                     f"The study has no attack, so the search adds {attack.budget} manipulators, "
                     f"chosen by {written(attack.strategy)['type']}."
                 )
-        if task.calls is not None and (surrogate or not task.asks_a_model):
+        if runner.calls is not None and (surrogate or not runner.asks_a_model):
             raise StudyError("--calls is the size of a model's probe, and this search makes none.")
-        return task
+        return runner
 
     def put(self, label: str, one: Intervention) -> None:
         interventions = {**self.scenario.interventions, label: one}
@@ -120,7 +120,7 @@ class Task:
         return self.scenario.provider is not None and bool(self.scenario.text_readers)
 
     def run(
-        self, search: Callable[[Planner], Plan], name: str, goal: Goal, own_sides: bool, about: Any
+        self, search: Callable[[Searcher], Plan], name: str, goal: Goal, own_sides: bool, about: Any
     ) -> Search:
         one_of("goal", goal, ("raise", "lower"))
         bare = self.scenario.model_copy(update={"interventions": {}})
@@ -152,7 +152,7 @@ class Task:
             if not (stored := path / "plan.json").exists():
                 work = Work(session, path / "simulations.jsonl", console)
                 with work.live:
-                    plan = search(Planner(numeric, start, objective, own_sides, work))
+                    plan = search(Searcher(numeric, start, objective, own_sides, work))
                 with agora.replacing(stored) as draft:
                     draft.write_text(plan.model_dump_json(indent=1), encoding="utf-8")
             try:
