@@ -18,6 +18,7 @@ from scipy.stats import ttest_rel
 from scripted import Scripted
 
 import agora
+from agora.inputs.formulas import guarded
 
 pytestmark = pytest.mark.browser
 
@@ -370,12 +371,12 @@ def test_the_findings_come_first_and_agree_with_the_comparisons(shared):
     assert ("clearly better" in text) == (p < 0.05) and agora.wording.test("p", p) in text
 
 
-def test_a_table_and_a_figure_are_saved_from_the_page(shared):
-    results, reader, _ = shared
+def test_tables_lists_and_a_figure_are_saved_from_the_page(shared):
+    results, reader, run = shared
 
-    def saved(name):
+    def saved(name, role="link"):
         with reader.page.expect_download() as download:
-            reader.page.get_by_role("link", name=name).first.click()
+            reader.page.get_by_role(role, name=name).first.click()
         return Path(download.value.path())
 
     title = "polarization, against the baseline"
@@ -389,6 +390,18 @@ def test_a_table_and_a_figure_are_saved_from_the_page(shared):
     assert all(line.isascii() and line.count("&") == 9 for line in lines[4:7])
     figure = (results.path / "figures" / "effects.svg").read_bytes()
     assert saved("Save as SVG: figures/effects.svg").read_bytes() == figure
+    assert "Steps," in saved("Save as CSV: What was run").read_text(encoding="utf-8")
+
+    file = saved("Save as CSV: Who moved most", "button")
+    movers = pd.read_csv(file, dtype={"agent": str})
+    agents = frame(run, "agents").assign(start=run.opinions_at(0), end=run.opinions_at())
+    users = agents.query("role == 'user'").assign(id=agents["id"].map(guarded)).set_index("id")
+    assert len(movers) == len(users) > 10
+    expected = users.loc[movers["agent"], ["start", "end"]].to_numpy().tolist()
+    assert movers[["start", "end"]].to_numpy().tolist() == expected
+    file = saved("Save as LaTeX: Authors who moved opinion most", "button")
+    lines = file.read_text(encoding="utf-8").splitlines()
+    assert lines[0] == r"\begin{tabular}{lrrrr}" and len(lines) == len(reader.rows("authors")) + 6
 
 
 def test_who_moved_most_is_ranked_and_shaded_by_the_change(shared):

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from agora.cli.printing import plain_console
+
 app = typer.Typer(rich_markup_mode=None)
 
 _Directory = Annotated[
@@ -25,7 +27,6 @@ def _cache(context: typer.Context, cache: _Directory = None) -> None:
 @app.command()
 def show(context: typer.Context, cache: _Directory = None) -> None:
     """List the cached replies, by model and address."""
-    from rich.console import Console
     from rich.filesize import decimal
     from rich.table import Column, Table
 
@@ -42,7 +43,7 @@ def show(context: typer.Context, cache: _Directory = None) -> None:
         newest = str(date.fromtimestamp(one.newest))
         table.add_row(*names, f"{one.replies:,}", f"${one.cost:,.4f}", newest)
     if replies:
-        Console(markup=False, emoji=False, highlight=False, width=400).print(table)
+        plain_console(width=400).print(table)
     if contents.damaged:
         typer.echo(f"{contents.damaged:,} are damaged; `agora cache prune --damaged` drops them.")
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import agora
-from agora.cli.options import option, with_study_options
+from agora.cli.options import option, set_parameters, with_study_options
+from agora.cli.printing import plain_console
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -20,14 +21,16 @@ _UNUSED = (
     *("graph", "direction", "weights", "agents", "column", "scale", "steps", "seeds"),
     *("max_unreadable", "workers", "cluster"),
 )
-_OWN = {
-    "provider": Annotated[str | None, option("NAME", "The model to check.")],
-    "out": Annotated[str | None, option("DIR", "Where the page and the numbers go.")],
-    "max_cost": Annotated[float | None, option("USD", "A hard cap on the check's cost: 1.")],
-    "mirror": Annotated[
+
+
+def _own_options(
+    provider: Annotated[str | None, option("NAME", "The model to check.")] = None,
+    out: Annotated[str | None, option("DIR", "Where the page and the numbers go.")] = None,
+    max_cost: Annotated[float | None, option("USD", "A hard cap on the check's cost: 1.")] = None,
+    mirror: Annotated[
         str | None, option("TEXT", 'The topic turned around: "opposition to TOPIC".')
-    ],
-}
+    ] = None,
+) -> None: ...
 
 
 @with_study_options
@@ -38,18 +41,9 @@ def check(**settings: Any) -> None:
     raise typer.Exit(0 if verdict.passed else 1)
 
 
-def _own_options() -> inspect.Signature:
-    """A run's options, less those on the network and its length, and with the check's own."""
-    shared = inspect.signature(check).parameters
-    kind = inspect.Parameter.KEYWORD_ONLY
-    own = {
-        name: inspect.Parameter(name, kind, default=None, annotation=a) for name, a in _OWN.items()
-    }
-    return inspect.Signature([p for name, p in (shared | own).items() if name not in _UNUSED])
-
-
-check.__signature__ = _own_options()  # type: ignore[attr-defined]
-check.__annotations__ = {n: p.annotation for n, p in inspect.signature(check).parameters.items()}
+# A run's options, less those on the network and its length, and with the check's own.
+_options = {**inspect.signature(check).parameters, **inspect.signature(_own_options).parameters}
+set_parameters(check, (one for name, one in _options.items() if name not in _UNUSED))
 
 
 def _curves(responses: "list[Response]") -> "Table":
@@ -89,11 +83,10 @@ def _references(verdict: "Verdict") -> "Table":
 
 
 def _print(verdict: "Verdict") -> None:
-    from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    console = Console(highlight=False, markup=False, emoji=False)
+    console = plain_console()
     if verdict.evidence.responses:
         console.print("Mean new opinion after one post, from 0 (against) to 100 (in favour):")
         console.print(_curves(verdict.evidence.responses), "")

@@ -5,15 +5,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rich.cells import cell_len
-from rich.console import Console
 
 from agora import registry
+from agora.cli.printing import plain_console
 from agora.core.terminal import printable
 from agora.reporting import wording
 from agora.reporting.findings import findings
 from agora.results.comparisons import RATE, Comparison, Statistics
 from agora.results.group_statistics import Breakdown, breakdowns
 from agora.results.groups import MEAN_OPINION
+from agora.results.manifest import StoredVariant
 from agora.results.results import Results
 from agora.results.stats import Estimate
 
@@ -38,7 +39,7 @@ class Part(NamedTuple):
 
 
 def print_results(results: Results) -> None:
-    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    console = plain_console(soft_wrap=True)
     statistics = Statistics(results)
     parts = list(_parts(statistics, console.width))
     shown = max(1, _ROWS // (len(statistics.variants) + 2))
@@ -51,7 +52,7 @@ def print_results(results: Results) -> None:
     left_out = [metric for part in parts[shown:] for metric in part.metrics]
     for texts, style in (
         (_legend(statistics, left_out), "dim"),
-        (["", *findings(statistics, found, metrics=1), *_of_sections(results), ""], None),
+        (["", *_of_sections(results), *findings(statistics, found, metrics=1), ""], None),
         (_spending(results), None),
         (_warnings(results), "bold"),
     ):
@@ -79,10 +80,16 @@ def _parts(statistics: Statistics, width: int) -> Iterator[Part]:
         yield Part([one.title for one in some], "", some)
 
 
+def _outline(statistics: Statistics) -> list[tuple[str, StoredVariant | None]]:
+    """A study's only variant needs no label, which leaves the room to its metrics."""
+    first, *others = statistics.variants.values()
+    return list(wording.outline([first, *others])) if others else [("", first)]
+
+
 def _side_by_side(
     statistics: Statistics, columns: list[Column], width: int
 ) -> Iterator[list[Column]]:
-    labels = [label for label, one in wording.outline(statistics.variants.values()) if one]
+    labels = [label for label, one in _outline(statistics) if one]
     room, some = width - min(max(map(cell_len, labels)), width // 2), list[Column]()
     for column in columns:
         if some and sum(one.width for one in (*some, column)) > room:
@@ -138,7 +145,7 @@ def _lines(statistics: Statistics, part: Part, width: int) -> Iterator[tuple[str
     """Each line, and whether it is a heading. A long label gets a line of its own, uncut."""
     widths = [one.width for one in part.columns]
     rows = [(part.corner, [one.title for one in part.columns])]
-    for label, variant in wording.outline(statistics.variants.values()):
+    for label, variant in _outline(statistics):
         cells = [one.cells.get(variant.id, "") for one in part.columns] if variant else []
         rows.append((label, cells))
     room = max(0, min(width - sum(widths), max(cell_len(label) for label, cells in rows if cells)))

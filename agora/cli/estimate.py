@@ -4,6 +4,7 @@ from typing import Any
 
 import agora
 from agora.cli.options import with_study_options
+from agora.cli.printing import plain_console
 
 
 @with_study_options
@@ -14,12 +15,11 @@ def estimate(**settings: Any) -> None:
 
 def print_estimate(found: "agora.Estimate") -> None:
     """Print an estimate as `agora estimate` does."""
-    from rich.console import Console
     from rich.table import Column, Table
 
     from agora.llm.tally import dollars
 
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = plain_console()
     headers = "Runs", "Calls", "Tokens in", "Tokens out", "Cost", "Range"
     columns = (Column(header, justify="right", no_wrap=True) for header in headers)
     table = Table(Column("Condition", overflow="fold"), *columns, box=None, pad_edge=False)

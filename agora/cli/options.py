@@ -1,7 +1,7 @@
 """The options that commands share."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -107,17 +107,20 @@ def assignments(texts: list[str]) -> dict[str, Any]:
     return dict(found)
 
 
-def _takes(wrapper: Any, command: Callable[..., None], *models: Callable[..., None]) -> None:
-    """Have typer see the named parameters of `models` as the wrapper's."""
-    parameters = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for model in models
-        for parameter in inspect.signature(model).parameters.values()
-        if parameter.kind is not parameter.VAR_KEYWORD
+def set_parameters(command: Any, parameters: Iterable[inspect.Parameter]) -> None:
+    """Have typer see these as the command's parameters."""
+    named = [
+        one.replace(kind=one.KEYWORD_ONLY) for one in parameters if one.kind != one.VAR_KEYWORD
     ]
+    command.__annotations__ = {one.name: one.annotation for one in named}
+    command.__signature__ = inspect.Signature(named)
+
+
+def _extend(wrapper: Any, command: Callable[..., None], options: Callable[..., None]) -> None:
+    """Make the wrapper look like the command, with the parameters of `options` added."""
+    own, added = (inspect.signature(one).parameters.values() for one in (command, options))
     wrapper.__name__, wrapper.__doc__ = command.__name__, command.__doc__
-    wrapper.__annotations__ = {one.name: one.annotation for one in parameters}
-    wrapper.__signature__ = inspect.Signature(parameters)
+    set_parameters(wrapper, [*own, *added])
 
 
 def with_call_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -131,7 +134,7 @@ def with_call_options(command: Callable[..., None]) -> Callable[..., None]:
             echo("\n".join([*lines, *getattr(stop, "__notes__", [])]), err=True)
             raise Exit(130) from None
 
-    _takes(wrapper, command, command, _call_options)
+    _extend(wrapper, command, _call_options)
     return wrapper
 
 
@@ -141,5 +144,5 @@ def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
     def wrapper(**settings: Any) -> None:
         command(**settings)
 
-    _takes(wrapper, command, command, _study_options)
+    _extend(wrapper, command, _study_options)
     return with_call_options(wrapper)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import agora
+from agora.cli.printing import plain_console
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -20,7 +21,6 @@ def plugins(
         if kind is not None:
             raise agora.PluginError(f"Put --kind after `{context.invoked_subcommand}`.")
         return
-    from rich.console import Console
     from rich.padding import Padding
     from rich.text import Text
 
@@ -28,7 +28,7 @@ def plugins(
     kinds = list(dict.fromkeys(plugin.kind for plugin in installed))
     if kind not in (None, *kinds):
         raise agora.PluginError(f"'{kind}' is not a kind of plugin. {agora.suggest(kind, kinds)}")
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = plain_console()
     for plugin in (one for one in installed if kind in (None, one.kind)):
         console.print(
             Text.assemble((plugin.name, "bold"), f"  {plugin.kind}, from {plugin.package}")

@@ -8,11 +8,12 @@ import typer
 
 import agora
 from agora.cli.options import assignments, option
+from agora.cli.printing import plain_console
 
 _GOALS = {
-    "effect": "to detect the effect",
-    "margin": "to show equivalence where there is no difference",
-    "precision": "of an interval no wider than ± the precision",
+    "effect": "detect the effect on {}",
+    "margin": "show that {} stays within the margin, if it truly does not change",
+    "precision": "measure {} to within ± the precision",
 }
 
 
@@ -35,7 +36,6 @@ def power(
     set: Annotated[list[str] | None, option("KEY=VALUE", "A change, for that price.")] = None,
 ) -> None:
     """From a pilot, give the seeds that a study needs, and their price."""
-    from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
@@ -55,7 +55,7 @@ def power(
         agents=agents,
         set=assignments(set or []),
     )
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = plain_console()
     names = (Column(name, overflow="fold") for name in ("Variant", "Against"))
     headers = "Pilot", "Spread", found.goal.title(), "Seeds"
     figures = (Column(name, justify="right", no_wrap=True) for name in headers)
@@ -63,11 +63,14 @@ def power(
     for variant, reference, *numbers in found.needs:
         labels = (Text(printable(cell(one))) for one in (variant, reference))
         table.add_row(*labels, *map(cell, numbers))
-    console.print(
-        f"Seeds for a chance of {found.power:.0%} {_GOALS[found.goal]}, in "
-        f"{printable(found.metric)}, from a pilot of {found.pilot:,}:"
-    )
+    goal = _GOALS[found.goal].format(printable(found.metric))
+    console.print(f"The pilot has {found.pilot:,} seeds.")
+    console.print(f"Seeds needed to {goal}, with a chance of {found.power:.0%}:")
     console.print(table)
+    if effect is margin is precision is None:
+        console.print(
+            "The effect is the study's margin of equivalence. Set your own with --effect."
+        )
     for line in _advice(found):
         console.print(printable(line))
 

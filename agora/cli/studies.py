@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import agora
+from agora.cli.printing import plain_console
 
 
 def studies(
@@ -30,10 +31,9 @@ def studies(
         path = agora.copy_study(name, out)
         typer.echo(f"Wrote {path}. Edit it, then: agora run {path}")
         return
-    from rich.console import Console
     from rich.table import Table
 
     table = Table("Study", "Presets", "Description", box=None)
     for study, document in agora.studies().items():
         table.add_row(study, ", ".join(document.presets), document.description.strip())
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    plain_console().print(table)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from pydantic import ValidationError
 
 from agora.core.settings import written
-from agora.describing.parts import Written, described, named, nested, settings_of, value_of
+from agora.describing.parts import Written, by_type, described, named, nested, settings_of, value_of
 from agora.describing.text import Bibliography, bullets, listed, plain, quoted, span
 from agora.inputs.start import DRAWN, usual_activeness
 from agora.inputs.wording import counted
@@ -112,21 +112,20 @@ def _network(inputs: Written) -> Written:
     return {**network, "agents": None} if inputs["population"].get("file") else network
 
 
-def _firsts(results: Results) -> list[RunResult]:
+def _runs_of_first_seed(results: Results) -> list[RunResult]:
     return [run for run in results.runs if run.seed == results.runs[0].seed]
 
 
 def _in_use(run: RunResult, protocol: str) -> list[Written]:
     """The agents or the updaters that the run's own table of agents names."""
     scenario = run.variant.scenario
-    named = [scenario[protocol], *nested("intervention", _interventions(run.variant), protocol)]
+    given = [scenario[protocol], *nested("intervention", _interventions(run.variant), protocol)]
     if run.outcome.stand_in:
-        named = [_stand_in(protocol, one) for one in named]
+        given = [_stand_in(protocol, one) for one in given]
     column = "agent_type" if protocol == "agent" else protocol
     used = pc.unique(run.table("agents", [column])[column]).drop_null().to_pylist()
-    return [
-        one for name in used for one in [c for c in named if c["type"] == name] or [{"type": name}]
-    ]
+    known = by_type(given)
+    return [one for name in used for one in known.get(name, [{"type": name}])]
 
 
 def _stand_in(protocol: str, settings: Written) -> Any:
@@ -142,7 +141,7 @@ def _interventions(variant: StoredVariant) -> list[Written]:
 
 
 def agents(results: Results, works: Bibliography) -> Iterator[str]:
-    firsts = _firsts(results)
+    firsts = _runs_of_first_seed(results)
     live = [run.variant.scenario for run in firsts if run.outcome.usage.replies]
     channels = [run.variant.scenario["channel"] for run in firsts]
     parts = {

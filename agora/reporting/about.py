@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
-from agora import registry
-from agora.errors import AgoraError
+from agora.describing.parts import installed, meaning
 from agora.reporting import wording
 from agora.reporting.blocks import Block, Heading, Paragraph, Table
 from agora.results.manifest import STAND_IN
@@ -103,22 +101,18 @@ def what_was_run(results: Results, *, brief: bool = False) -> Iterator[Block]:
         return
     if meanings := list(_meanings(results)):
         yield Table([], meanings, "What each metric means", folded=True)
-    varies = not _one_channel(results)
-    yield Table(
-        ["variant", "agent", "updater", "interventions", *["channel"] * varies],
-        [
-            [
-                one.label,
-                *_who_took_part(run),
-                "\n".join(map(_described, one.scenario["interventions"].values())) or "none",
-                *[_described(one.scenario["channel"])] * varies,
-            ]
-            for run in {run.variant.id: run for run in reversed(results.runs)}.values()
-            for one in [run.variant]
-        ][::-1],
-        "Each variant's settings",
-        folded=True,
-    )
+    yield _settings(results)
+
+
+def _settings(results: Results) -> Table:
+    rows, varies = [], not _one_channel(results)
+    for run in (run for run in results.runs if run.seed == results.runs[0].seed):
+        scenario = run.variant.scenario
+        interventions = "\n".join(map(_described, scenario["interventions"].values())) or "none"
+        channel = [_described(scenario["channel"])] if varies else []
+        rows.append([run.variant.label, *_who_took_part(run), interventions, *channel])
+    header = ["variant", "agent", "updater", "interventions", *["channel"] * varies]
+    return Table(header, rows, "Each variant's settings", folded=True)
 
 
 def _who_took_part(run: RunResult) -> Iterator[str]:
@@ -133,17 +127,10 @@ def _who_took_part(run: RunResult) -> Iterator[str]:
         )
 
 
-def meaning(protocol: str, name: str) -> str:
-    """The first paragraph of a plugin's docstring, if it is installed."""
-    with suppress(AgoraError):
-        return " ".join((registry.load(protocol, name).__doc__ or "").partition("\n\n")[0].split())
-    return ""
-
-
 def _meanings(results: Results) -> Iterator[tuple[str, str]]:
     metrics = (item for one in results.variants for item in one.scenario["metrics"].items())
     for label, settings in dict(metrics).items():
-        if text := meaning("metric", settings["type"]):
+        if text := meaning(installed("metric", settings["type"])):
             yield label, text
 
 

@@ -11,7 +11,7 @@ from agora.results.consistency import Consistency
 
 _ROWS = 300
 _HEADER = (
-    *("variant", "against", "across", "lowest", "highest"),
+    *("variant", "against", "across", "lowest", "lowest at", "highest", "highest at"),
     *("sign", "size", "q", "share", "interactions", "seeds"),
 )
 
@@ -42,7 +42,7 @@ def _row(one: Consistency) -> list[Any]:
         effect.condition + f" ({levels})" * bool(levels),
         effect.against or None,
         one.across,
-        *(f"{wording.cell(one.levels[name])} ({name})" for name in one.ends),
+        *(cell for name in one.ends for cell in (one.levels[name], name)),
         *(one.sign, one.size, wording.p_value(one.q)),
-        *(None if share is None else f"{share:.0%}" for share in shares),
+        *(None if share is None else wording.shown(f"{share:.0%}", share) for share in shares),
     ]

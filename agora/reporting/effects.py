@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from agora.reporting import about, wording
+from agora.describing.parts import installed, meaning
+from agora.reporting import wording
 from agora.reporting.blocks import Block, Chart, Heading, Paragraph, Table
 from agora.reporting.forest import Dot, Series, forest
 from agora.results.comparisons import DEFAULT_MARGIN, RATE, Against, Comparison, Statistics
 from agora.results.manifest import StoredVariant
 from agora.results.stats import MIN_BOOTSTRAP_PAIRS, Estimate
 
-MAX_DRAWN = 300
+_MAX_DRAWN = 300
 _PANELS = 3
 _OPEN_ROWS, _OPEN_MEANS = 12, 30
 _COLUMNS = 6
@@ -42,6 +43,8 @@ def effects(statistics: Statistics) -> Iterator[Block]:
     dots = _dots(families, lambda one: Dot(one.difference, one.differs or one.q is None))
     yield from _charts(statistics, dots, "effects", "difference from baseline", caption, guides=[0])
     yield from _tables(statistics, "baseline")
+    if len(statistics.results.seeds) == 1:
+        return
     yield Paragraph(
         "± and [ ] are 95% intervals, which end at the limits of what a metric can be. A figure "
         "that is the same in every seed has none, and the sign test stands in for its t test. "
@@ -81,10 +84,14 @@ def defences(statistics: Statistics) -> Iterator[Block]:
 
 
 def _best_first(statistics: Statistics) -> list[StoredVariant]:
-    """Conditions by their best variant, on the measure that the findings go by."""
+    """Conditions by their best variant against the largest attack, as the findings rank them."""
     families = statistics.comparisons["parent"]
     measures = (one for metric, twin in statistics.metrics.items() for one in (twin, metric))
-    ranked = statistics.ranked_defences(next(one for one in measures if one and one in families))
+    measure = next(one for one in measures if one and one in families)
+    attacks = statistics.comparisons["baseline"].get(measure, {})
+    sizes = {name: abs(one.difference.value or 0) for name, one in attacks.items()}
+    ranked = statistics.ranked_defences(measure)
+    ranked.sort(key=lambda one: -sizes.get(one.reference.id, 0))
     conditions = list(dict.fromkeys(one.variant.condition for one in ranked))
     defences = [one for one in statistics.variants.values() if one.parent]
     return sorted(defences, key=lambda one: [*conditions, one.condition].index(one.condition))
@@ -94,7 +101,7 @@ def _additions(statistics: Statistics, defences: list[StoredVariant]) -> Iterato
     for condition, variant in {one.condition: one for one in defences}.items():
         own, parent = variant.scenario, statistics.variants[variant.parent or ""].scenario
         lines = [
-            about.meaning("intervention", settings["type"]) or label
+            meaning(installed("intervention", settings["type"])) or label
             for label, settings in own["interventions"].items()
             if label not in parent["interventions"]
         ]
@@ -116,6 +123,11 @@ def means(statistics: Statistics) -> Iterator[Block]:
             for measure, found in statistics.means.items()
         }
         yield from _charts(statistics, dots, "means", "mean", f"{caption}.")
+    if compared and any(statistics.metrics.values()):
+        yield Paragraph(
+            "Each row here is over that variant's own ordinary users, who may be other people than "
+            "the baseline's. To compare the same people, go by the effects."
+        )
     names = wording.names(statistics.results)
     columns = [one for pair in _populations(statistics) for one in pair]
     for first in range(0, len(columns), _COLUMNS):
@@ -170,10 +182,10 @@ def _charts(
             drawn |= found
     variants = [one for one in order or statistics.variants.values() if one.id in drawn]
     rows = [
-        (label, one.id if one else None) for label, one in wording.outline(variants[:MAX_DRAWN])
+        (label, one.id if one else None) for label, one in wording.outline(variants[:_MAX_DRAWN])
     ]
-    if len(variants) > MAX_DRAWN:
-        caption += f" The first {MAX_DRAWN} of {len(variants):,} variants; the CSV files have all."
+    if len(variants) > _MAX_DRAWN:
+        caption += f" The first {_MAX_DRAWN} of {len(variants):,} variants; the CSV files have all."
     for first in range(0, len(panels), _PANELS):
         part = dict(panels[first : first + _PANELS])
         figure = forest(rows, part, x_label, **options)
@@ -194,35 +206,37 @@ def _tables(statistics: Statistics, against: Against) -> Iterator[Block]:
                 continue
             if against == "parent":
                 family = statistics.ranked_defences(measure)
-            rows = [[names[one.variant.id], *_row(one, against, seeds)] for one in family]
+            rows = [
+                {"variant": names[one.variant.id], **_row(one, against, seeds)} for one in family
+            ]
             verdicts = Counter(one.verdict.split(",")[0] for one in family).most_common()
             tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts)
             reference = "the baseline" if against == "baseline" else "the attack"
             yield Table(
-                _header(against),
-                rows,
+                list(rows[0]),
+                [list(row.values()) for row in rows],
                 f"{title}, against {reference}: {tally}",
                 folded=number > 0 or len(rows) > _OPEN_ROWS,
             )
 
 
-def _header(against: Against) -> Sequence[str]:
-    reference, last = (
-        ("baseline", "ratio") if against == "baseline" else ("attack", "share removed")
-    )
-    others = "Welch q", "margin", "TOST q"
-    return ["variant", "mean", reference, "difference", "q", "verdict", last, *others]
-
-
-def _row(one: Comparison, against: Against, seeds: int) -> list[Any]:
-    return [
-        float(one.values.mean()),
-        float(one.references.mean()),
-        wording.of_seeds(one.difference, seeds),
-        wording.p_value(one.q),
-        one.verdict,
-        one.ratio if against == "baseline" else wording.percent(one.share_removed),
-        wording.p_value(one.welch_q),
-        one.margin,
-        wording.p_value(one.tost_q),
-    ]
+def _row(one: Comparison, against: Against, seeds: int) -> dict[str, Any]:
+    """By the columns' titles. One seed allows no tests."""
+    reference = "baseline" if against == "baseline" else "attack"
+    sizes = {
+        "mean": float(one.values.mean()),
+        reference: float(one.references.mean()),
+        "difference": wording.of_seeds(one.difference, seeds),
+    }
+    ratio = {"ratio": one.ratio} if against == "baseline" else {}
+    if seeds == 1:
+        return sizes | ratio
+    return {
+        **sizes,
+        "q": wording.p_value(one.q),
+        "verdict": one.verdict,
+        **(ratio or {"share removed": wording.percent(one.share_removed)}),
+        "Welch q": wording.p_value(one.welch_q),
+        "margin": one.margin,
+        "TOST q": wording.p_value(one.tost_q),
+    }

@@ -11,13 +11,15 @@ from agora.reporting.blocks import Table
 from agora.results.files import as_text
 from agora.results.stats import Difference, Estimate
 
-_LATEX = str.maketrans(
+#: What stands for each character that LaTeX would not print as it is.
+LATEX = (
     {letter: f"\\{letter}" for letter in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}"}
     | {"±": r"$\pm$", "−": "$-$", "×": r"$\times$", "α": r"$\alpha$", "–": "--", "…": r"\dots{}"}
     | dict.fromkeys(map(chr, range(32)), " ")
 )
+_LATEX = str.maketrans(LATEX)
 
 
 def as_csv(table: Table) -> str:

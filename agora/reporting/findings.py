@@ -12,6 +12,7 @@ from agora.results.results import Results
 
 #: Up to this many of anything are named one by one.
 _FEW = 3
+_NO_SHARE = "No share is given, since the attack's own effect is not clear."
 
 
 def what_ran(results: Results) -> str:
@@ -34,10 +35,8 @@ def _span(counts: Sequence[int], noun: str) -> str:
 def findings(statistics: Statistics, found: Sequence[Breakdown], metrics: int) -> Iterator[str]:
     """Of the study's first few `metrics`, over ordinary users where some agents have a role."""
     numeric = [name for name in statistics.metrics if not statistics.is_text(name)]
-    families, every = (
-        statistics.comparisons["baseline"],
-        [statistics.metrics[n] or n for n in numeric],
-    )
+    families = statistics.comparisons["baseline"]
+    every = [statistics.metrics[name] or name for name in numeric]
     measures = every[:metrics]
     for measure in measures:
         if measure in families:
@@ -46,15 +45,9 @@ def findings(statistics: Statistics, found: Sequence[Breakdown], metrics: int) -
             yield from _range(statistics, measure)
         if measure == measures[0]:
             yield from _defences(statistics, measure)
-    if rest := [name for name in every[metrics:] if name in families]:
-        clear = [name for name in rest if any(one.differs for one in families[name].values())]
-        which = listed([wording.measure(statistics, name) for name in clear])
-        if len(statistics.results.seeds) > 1:
-            yield (
-                f"Of the other metrics, there are clear effects on {which}."
-                if clear
-                else "No other metric shows a clear effect."
-            )
+    rest = [name for name in every[metrics:] if name in families]
+    if rest and len(statistics.results.seeds) > 1:
+        yield _other_metrics(statistics, rest)
     if len(statistics.variants) == 1 and measures:
         ends = [
             f"{wording.measure(statistics, name)} is {cell(mean)}"
@@ -72,6 +65,18 @@ def findings(statistics: Statistics, found: Sequence[Breakdown], metrics: int) -
         yield from _effects(statistics, one.measure, list(one.comparisons["baseline"].values()))
 
 
+def _other_metrics(statistics: Statistics, measures: list[str]) -> str:
+    families = statistics.comparisons["baseline"]
+    clear = [name for name in measures if any(one.differs for one in families[name].values())]
+    if not clear:
+        return "No other metric shows a clear effect."
+    metrics = {twin: metric for metric, twin in statistics.metrics.items()}
+    which = listed([wording.measure(statistics, name) for name in clear])
+    if len(clear) > 1 and all(name in metrics for name in clear):
+        which = f"{listed([metrics[name] for name in clear])}, all among ordinary users"
+    return f"Of the other metrics, there are clear effects on {which}."
+
+
 def _name(statistics: Statistics, variant: StoredVariant) -> str:
     return f"'{wording.names(statistics.results)[variant.id]}'"
 
@@ -82,10 +87,8 @@ def _range(statistics: Statistics, measure: str) -> Iterator[str]:
         for name, one in statistics.means[measure].items()
         if isinstance(one, stats.Estimate) and one.value is not None
     }
-    ranked, what = (
-        sorted(means, key=lambda name: means[name][0] or 0),
-        wording.measure(statistics, measure),
-    )
+    ranked = sorted(means, key=lambda name: means[name].value or 0)
+    what = wording.measure(statistics, measure)
     if len(ranked) > 1:
         low, high = (
             f"{cell(means[name])} in {_name(statistics, statistics.variants[name])}"
@@ -137,7 +140,9 @@ def _effects(statistics: Statistics, measure: str, family: list[Comparison]) -> 
         if rest := [one for one in ranked if one.verdict == verdict]:
             named = [one for one in rest if len(rest) <= _FEW or one.variant.id in attacks][:_FEW]
             count = len(rest) - len(named)
-            more = [counted(count, "other variant" if named else "variant")] * bool(count)
+            more = [counted(count, "other variant" if named or sentences else "variant")] * bool(
+                count
+            )
             some = listed([*map(sized, named), *more])
             why = _corrected(named) if verdict == "unclear" else ""
             sentences.append(f"{subject} {phrase} {some}{why}.")
@@ -177,9 +182,7 @@ def _defences(statistics: Statistics, measure: str) -> Iterator[str]:
             size = f"removes {wording.percent(best.share_removed)} of the effect on {what}"
         if not best.differs:
             size += f", which is not a clear difference{_corrected([best])}"
-        doubt = " No share is given, since the attack's own effect is not clear." * (
-            not attack.differs
-        )
+        doubt = "" if attack.differs else f" {_NO_SHARE}"
         if len(ranked) == 1:
             yield f"Against {against}, {leader} {size}.{doubt}"
         elif statistics.way_of(attack) * (best.difference.value or 0) >= 0:
@@ -208,7 +211,7 @@ def _lead(statistics: Statistics, ranked: list[Comparison]) -> str:
         p = stats.paired(best.by_seed, rival.by_seed).p
         told = "is clearly better than" if p is not None and p < RATE else "cannot be told from"
         name = _name(statistics, rival.variant)
-        sentences.append(f"It {told} {title}, {name} ({wording.test('p', p)}).")
+        sentences.append(f"It {told} {title}, {name} (uncorrected {wording.test('p', p)}).")
     return " ".join(sentences)
 
 

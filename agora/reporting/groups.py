@@ -1,4 +1,4 @@
-"""The report's sections on groups and on polls."""
+"""The report's section on groups of agents."""
 
 from collections.abc import Iterator, Sequence
 from math import ceil
@@ -16,7 +16,9 @@ from agora.results.group_statistics import Breakdown
 from agora.results.grouping import Grouping
 from agora.results.results import RunResult
 
-_PANELS, _ROWS, _OPEN_ROWS = 9, 120, 24
+_PANELS, _ROWS = 9, 120
+#: A longer table is folded.
+OPEN_ROWS = 24
 _REFERENCES: dict[Against, str] = {"baseline": "the baseline", "parent": "the condition extended"}
 
 
@@ -31,7 +33,7 @@ def groups(statistics: Statistics, found: Sequence[Breakdown]) -> Iterator[Block
             yield _opinions(statistics, grouping, metrics[0].groups)
         yield from _effects(statistics, metrics[:3], f"effects-by-{grouping.name}")
         for number, one in enumerate(metrics):
-            yield from _tables(one, one.measure, folded=number > 0)
+            yield from group_tables(one, one.measure, folded=number > 0)
 
 
 def _about(statistics: Statistics, grouping: Grouping) -> str:
@@ -53,7 +55,7 @@ def _about(statistics: Statistics, grouping: Grouping) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _panels(statistics: Statistics, names: Sequence[str]) -> tuple[Any, dict[str, Any], str]:
+def variant_panels(statistics: Statistics, names: Sequence[str]) -> tuple[Any, dict[str, Any], str]:
     """A figure with a panel for each of the first variants, and a sentence on those left out."""
     labels = wording.names(statistics.results)
     count = min(len(names), _PANELS)
@@ -65,7 +67,7 @@ def _panels(statistics: Statistics, names: Sequence[str]) -> tuple[Any, dict[str
     return figure, dict(zip(names, panels, strict=False)), rest
 
 
-def _mark(statistics: Statistics, panels: dict[str, Any]) -> str:
+def mark_moments(statistics: Statistics, panels: dict[str, Any]) -> str:
     marks = {name: timeline.moments(statistics.runs[name][:1]) for name in panels}
     for name, axes in panels.items():
         timeline.mark(axes, marks[name], statistics.variants[name].scenario["steps"])
@@ -73,7 +75,7 @@ def _mark(statistics: Statistics, panels: dict[str, Any]) -> str:
 
 
 def _opinions(statistics: Statistics, grouping: Grouping, names: list[str]) -> Chart:
-    figure, panels, rest = _panels(statistics, list(statistics.variants))
+    figure, panels, rest = variant_panels(statistics, list(statistics.variants))
     for variant, axes in panels.items():
         runs = [_mean_opinions(run, grouping) for run in statistics.runs[variant]]
         steps = sorted(set.intersection(*(set(stored.tolist()) for stored, _ in runs)))
@@ -84,7 +86,7 @@ def _opinions(statistics: Statistics, grouping: Grouping, names: list[str]) -> C
                 style.curve(axes, np.array(steps), np.array(rows), bounds=(-1, 1), **look)
     next(iter(panels.values())).set_ylabel("mean opinion")
     style.legend(figure, ceil(len(names) / ceil(len(names) / 4)))
-    caption = f"Each group's mean opinion, step by step.{rest}{_mark(statistics, panels)}"
+    caption = f"Each group's mean opinion, step by step.{rest}{mark_moments(statistics, panels)}"
     return Chart(figure, f"opinions-by-{grouping.name}", caption)
 
 
@@ -127,7 +129,7 @@ def _effects(statistics: Statistics, found: Sequence[Breakdown], name: str) -> I
         yield Chart(figure, name, caption)
 
 
-def _tables(one: Breakdown, title: str, *, folded: bool) -> Iterator[Table]:
+def group_tables(one: Breakdown, title: str, *, folded: bool) -> Iterator[Table]:
     variants, seeds = wording.names(one.statistics.results), len(one.statistics.results.seeds)
     means = [
         [
@@ -138,7 +140,7 @@ def _tables(one: Breakdown, title: str, *, folded: bool) -> Iterator[Table]:
         if name in one.values
     ]
     header = ["variant", *one.groups]
-    yield Table(header, means, f"{title}, by {one.by}", folded or len(means) > _OPEN_ROWS)
+    yield Table(header, means, f"{title}, by {one.by}", folded or len(means) > OPEN_ROWS)
     for against, reference in _REFERENCES.items():
         family, tests = one.comparisons[against], one.interactions[against]
         rows = [
@@ -157,7 +159,7 @@ def _tables(one: Breakdown, title: str, *, folded: bool) -> Iterator[Table]:
                 ["variant", one.by, "difference", "q", "verdict", "q that its groups differ"],
                 rows,
                 f"{title}, by {one.by}: effects against {reference}",
-                folded or against == "parent" or len(rows) > _OPEN_ROWS,
+                folded or against == "parent" or len(rows) > OPEN_ROWS,
             )
     gaps = [
         [
@@ -173,92 +175,4 @@ def _tables(one: Breakdown, title: str, *, folded: bool) -> Iterator[Table]:
     if gaps:
         header = ["variant", "groups", "gap", "q", "change from the baseline's gap", "q of change"]
         caption = f"{title}, by {one.by}: gaps between groups"
-        yield Table(header, gaps, caption, folded or len(gaps) > _OPEN_ROWS // 2)
-
-
-def polls(statistics: Statistics, found: Sequence[Breakdown]) -> Iterator[Block]:
-    by_poll: dict[str, dict[str, list[Breakdown]]] = {}
-    for one in found:
-        if asked := statistics.polls.get(one.measure):
-            by_poll.setdefault(asked.name, {}).setdefault(one.by, []).append(one)
-    if by_poll:
-        yield Heading("Polls")
-        yield Paragraph(
-            "Figures are mean answers of ordinary users. A run is compared with its references "
-            "over those users who gave a readable answer in all of them."
-        )
-    for name, columns in by_poll.items():
-        whole = columns.get("", [])
-        asked_as = [poll for one in whole for poll in statistics.polls[one.measure].polls]
-        yield Heading(name, 3)
-        for question, low, high in dict.fromkeys((p.question, p.low, p.high) for p in asked_as):
-            yield Paragraph(f"“{question}” Answers run from {low} to {high}.")
-        for by, steps in columns.items():
-            steps.sort(key=lambda one: statistics.polls[one.measure].step)
-            if not by:
-                yield _answers(statistics, name, steps)
-                yield _poll_table(statistics, name, steps)
-                continue
-            yield _answers_by_group(statistics, name, steps)
-            for one in reversed(steps):
-                yield from _tables(one, wording.measure(statistics, one.measure), folded=True)
-
-
-def _line(axes: Any, steps: list[Breakdown], variant: str, group: str, **look: Any) -> None:
-    """Each line of a panel is set a little to the side, or its intervals would hide the others."""
-    found = [
-        (one.statistics.polls[one.measure].step, *one.mean(variant, group)[:3]) for one in steps
-    ]
-    table = np.array(found, float)
-    at, mean, low, high = table[np.isfinite(table[:, 1])].T
-    at += 0.012 * len(axes.containers) * max(1, np.ptp(table[:, 0]))
-    axes.errorbar(at, mean, [mean - low, high - mean], marker="o", markersize=4, capsize=2, **look)
-
-
-def _answers(statistics: Statistics, name: str, steps: list[Breakdown]) -> Chart:
-    labels = wording.names(statistics.results).items()
-    asked = [item for item in labels if any(item[0] in one.values for one in steps)]
-    figure, [axes] = style.grid(height=3)
-    for (variant, label), colour in zip(asked, style.COLOURS, strict=False):
-        _line(axes, steps, variant, "", color=colour, label=style.wrap(label, 30, 1))
-    axes.set(xlabel="step", ylabel="mean answer")
-    shown = [variant for variant, _ in asked[: len(style.COLOURS)]]
-    marks = timeline.moments(statistics.runs[variant][0] for variant in shown)
-    timeline.mark(axes, marks, statistics.polls[steps[-1].measure].step)
-    style.legend(figure, 3)
-    caption = f"The mean answer to '{name}' each time that it was asked"
-    caption += ", with 95% intervals." if len(statistics.results.seeds) > 1 else "."
-    caption += f" These are the first {len(shown)} variants." * (len(shown) < len(asked))
-    return Chart(figure, f"poll-{name}", caption + f" {timeline.NOTE}" * bool(marks))
-
-
-def _answers_by_group(statistics: Statistics, name: str, steps: list[Breakdown]) -> Chart:
-    asked = [each for each in statistics.variants if any(each in one.values for one in steps)]
-    figure, panels, rest = _panels(statistics, asked)
-    names, by = steps[0].groups, steps[0].by
-    for variant, axes in panels.items():
-        for group, colour in zip(names, style.palette(len(names)), strict=True):
-            _line(axes, steps, variant, group, color=colour, label=style.wrap(group, 24, 1))
-    next(iter(panels.values())).set_ylabel("mean answer")
-    style.legend(figure, 4)
-    caption = f"The same by {by}.{rest}{_mark(statistics, panels)}"
-    return Chart(figure, f"poll-{name}-by-{by}", caption)
-
-
-def _poll_table(statistics: Statistics, name: str, steps: list[Breakdown]) -> Table:
-    seeds, rows = len(statistics.results.seeds), list[list[Any]]()
-    for key, label in wording.names(statistics.results).items():
-        for one in (one for one in steps if key in one.values):
-            effect = one.comparisons["baseline"].get((key, ""))
-            rows.append(
-                [
-                    label,
-                    statistics.polls[one.measure].step,
-                    wording.of_seeds(one.mean(key, ""), seeds),
-                    effect and wording.of_seeds(effect.difference, seeds),
-                    effect and wording.p_value(effect.q),
-                    effect and effect.verdict,
-                ]
-            )
-    header = ["variant", "step", "mean answer", "against the baseline", "q", "verdict"]
-    return Table(header, rows, f"Answers to '{name}'", len(rows) > _OPEN_ROWS)
+        yield Table(header, gaps, caption, folded or len(gaps) > OPEN_ROWS // 2)

@@ -17,7 +17,7 @@ from agora.reporting.drawing import Drawing
 from agora.results.files import write_text
 from agora.study.study import slug
 
-MAX_ROWS = 2000
+_MAX_ROWS = 2000
 _FOLDS = 4
 # A link with the figure's data in it would double the size of the page.
 _SAVING = """
@@ -26,7 +26,7 @@ for (const link of document.querySelectorAll("figure a[download]")) {
   link.hidden = false;
 }
 """
-_NUMERIC = re.compile(r"(< )?[-+−]?\d[^a-df-z]*(\(.*\))?|–|withheld", re.IGNORECASE)
+_NUMERIC = re.compile(r"(< )?[-+−]?\d[^a-df-z]*(\(.*\))?|–|withheld|", re.IGNORECASE)
 
 
 class Applet(NamedTuple):
@@ -53,6 +53,7 @@ class Page:
         self._names: set[str] = set()
         self._scripts = [_SAVING]
         self._findings: list[str] = []
+        self._heading = "Table"
 
     def add(self, blocks: Iterable[Block | Applet]) -> None:
         with style.theme():
@@ -82,24 +83,12 @@ class Page:
     def _shown(self, block: Block | Applet) -> dict[str, Any]:
         match block:
             case Heading(text, level):
+                self._heading = text
                 return {"kind": "heading", "text": text, "level": min(max(level, 2), 6)}
             case Paragraph():
                 return {"kind": "paragraph", **vars(block)}
             case Table():
-                # Only a caption's first sentence is bold. "Table 1." is none.
-                title, *rest = re.split(r"(?<=[^\d]\.) ", block.caption, maxsplit=1)
-                shown: dict[str, Any] = {
-                    "title": title,
-                    "rest": "".join(rest),
-                    "folded": block.folded,
-                }
-                cells = _cells(block)
-                files = {"csv": export.as_csv(block), "tex": export.as_latex(block.header, **cells)}
-                shown |= {
-                    kind: _base64(text.encode(errors="replace")) for kind, text in files.items()
-                }
-                shown["name"] = slug(title or "table")
-                return {"kind": "table", "header": block.header, **shown, **cells}
+                return _table(block, self._heading)
             case Chart(figure, name, caption, folded):
                 file = self._file(name)
                 drawing = figure.svg() if isinstance(figure, Drawing) else style.svg(figure)
@@ -138,13 +127,28 @@ def _gathered(blocks: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         yield from alike
 
 
-def _cells(table: Table) -> dict[str, Any]:
-    rows = [list(map(wording.cell, row)) for row in table.rows[:MAX_ROWS]]
+def _table(table: Table, heading: str) -> dict[str, Any]:
+    """One without a caption is named after the `heading` above it."""
+    rows = [list(map(wording.cell, row)) for row in table.rows[:_MAX_ROWS]]
     numeric = {
         number
         for number, column in enumerate(zip(*rows, strict=False))
         if table.header and all(map(_NUMERIC.fullmatch, column))
     }
-    if len(table.rows) > MAX_ROWS:
-        rows.append([f"… and {len(table.rows) - MAX_ROWS:,} more rows"])
-    return {"rows": rows, "numeric": numeric}
+    if len(table.rows) > _MAX_ROWS:
+        rows.append([f"… and {len(table.rows) - _MAX_ROWS:,} more rows"])
+    # Only a caption's first sentence is bold. "Table 1." is none.
+    title, *rest = re.split(r"(?<=[^\d]\.) ", table.caption, maxsplit=1)
+    return {
+        "kind": "table",
+        "title": title,
+        "rest": "".join(rest),
+        "label": title or heading,
+        "name": slug(title or heading),
+        "folded": table.folded,
+        "header": table.header,
+        "rows": rows,
+        "numeric": numeric,
+        "csv": _base64(export.as_csv(table).encode(errors="replace")),
+        "tex": _base64(export.as_latex(table.header, rows, numeric).encode(errors="replace")),
+    }

@@ -8,15 +8,17 @@ from pathlib import Path
 from agora import registry
 from agora.describing.methods import write_methods
 from agora.errors import AgoraError
-from agora.reporting import about, effects, groups
+from agora.reporting import about, effects
 from agora.reporting.blocks import Block, Finding, Paragraph, Table
 from agora.reporting.consistency import across_settings
 from agora.reporting.curves import curves
 from agora.reporting.explorer.choice import Choice
 from agora.reporting.explorer.section import explorer
 from agora.reporting.findings import findings, what_ran
+from agora.reporting.groups import groups
 from agora.reporting.html import Applet, Page
 from agora.reporting.network import network
+from agora.reporting.polls import polls
 from agora.reporting.replies import replies
 from agora.results.comparisons import Statistics, write_statistics
 from agora.results.consistency import Consistency, consistency, write_consistency
@@ -54,8 +56,8 @@ def write_report(results: Results, choice: Choice | None = None) -> Path:
                 effects.defences(statistics),
                 effects.means(statistics),
                 across_settings(statistics, across),
-                groups.groups(statistics, found),
-                groups.polls(statistics, found),
+                groups(statistics, found),
+                polls(statistics, found),
                 curves(statistics),
             )
         )

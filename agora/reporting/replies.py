@@ -19,7 +19,7 @@ _POST_LENGTH = 700
 _ENOUGH = 200_000
 
 
-class _Part(NamedTuple):
+class _ModelRun(NamedTuple):
     """A run, as far as one model took part in it."""
 
     run: RunResult
@@ -28,18 +28,18 @@ class _Part(NamedTuple):
 
 
 def replies(results: Results) -> Iterator[Block]:
-    by_model: dict[str, list[_Part]] = {}
+    by_model: dict[str, list[_ModelRun]] = {}
     for run in sorted(results.runs, key=lambda run: run.seed):
         # A prompt that a service turned away was answered by no model.
         names = sorted({served.model for served in run.outcome.models} - {""})
         for name in names:
-            by_model.setdefault(name, []).append(_Part(run, name if len(names) > 1 else None))
+            by_model.setdefault(name, []).append(_ModelRun(run, name if len(names) > 1 else None))
     if by_model:
         yield Heading("What the model did" if len(by_model) == 1 else "What each model did")
-    rows = _Rows()
+    authorship = _Authorship()
     for name, parts in sorted(by_model.items()):
-        answers = _answers(parts, rows)
-        posts = next(filter(None, (_posts(part, rows) for part in parts)), None)
+        answers = _answers(parts, authorship)
+        posts = next(filter(None, (_posts(part, authorship) for part in parts)), None)
         if len(by_model) > 1 and (answers or posts):
             yield Heading(name, 3)
         if answers is not None:
@@ -49,7 +49,7 @@ def replies(results: Results) -> Iterator[Block]:
             yield posts
 
 
-class _Rows:
+class _Authorship:
     """Which of a run's updates and posts are one model's, by the recording of who asked whom."""
 
     def __init__(self) -> None:
@@ -66,7 +66,9 @@ class _Rows:
                 models.setdefault(record["model"], set()).add(hash(record["text"].strip()))
         return found
 
-    def of(self, part: _Part, hook: str, agents: pa.ChunkedArray, texts: pa.ChunkedArray) -> Bools:
+    def of(
+        self, part: _ModelRun, hook: str, agents: pa.ChunkedArray, texts: pa.ChunkedArray
+    ) -> Bools:
         if part.model is None:
             return np.ones(len(agents), np.bool_)
         asked, ids = self._models(part.run), part.run.graph.ids
@@ -82,13 +84,13 @@ class _Rows:
         return np.array(list(map(is_its, agents.to_pylist(), texts.to_pylist())), np.bool_)
 
 
-def _answers(runs: list[_Part], rows: _Rows) -> dict[str, Floats] | None:
+def _answers(runs: list[_ModelRun], authorship: _Authorship) -> dict[str, Floats] | None:
     names = ["prior", "stance", "opinion"]
     parts, count = [], 0
     for part in runs:
         run = part.run
         table = run.table("updates", [*names, "agent", "reply", "unreadable"])
-        own = rows.of(part, "update", table["agent"], table["reply"])
+        own = authorship.of(part, "update", table["agent"], table["reply"])
         table = table.filter(own & ~table["unreadable"].to_numpy())
         if len(table):
             stubbornness = run.table("agents", ["stubbornness"])["stubbornness"].take(
@@ -102,11 +104,11 @@ def _answers(runs: list[_Part], rows: _Rows) -> dict[str, Floats] | None:
     return dict(zip([*names, "stubbornness"], np.hstack(parts), strict=True))
 
 
-def _posts(part: _Part, rows: _Rows) -> Table | None:
+def _posts(part: _ModelRun, authorship: _Authorship) -> Table | None:
     run = part.run
     table = run.table("posts")
     given = np.isin(table["post"].to_numpy(), run.table("events")["post"].to_numpy())
-    own = rows.of(part, "post", table["author"], table["text"])
+    own = authorship.of(part, "post", table["author"], table["text"])
     table = table.filter(own & ~given & table["text"].is_valid().to_numpy()).sort_by("stance")
     if not len(table):
         return None

@@ -41,11 +41,11 @@ def moments(runs: Iterable[RunResult]) -> dict[int, str]:
     return {step: style.wrap(", ".join(found[step]), 30, 1) for step in sorted(found)}
 
 
-def labelled(marks: dict[int, str], steps_an_inch: float) -> dict[int, str]:
+def labelled(marks: dict[int, str], steps_per_inch: float) -> dict[int, str]:
     """Those whose labels have room: each stands to the left of its line."""
     shown, before = {}, 0
     for step, label in marks.items() if len(marks) <= _MAX_LABELS else ():
-        if step - before >= 0.12 * steps_an_inch:
+        if step - before >= 0.12 * steps_per_inch:
             shown[step] = label
         before = step
     return shown

@@ -6,7 +6,18 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from agora import Block, Chart, Heading, Paragraph, Results, RunResult, Section, Table, wording
+from agora import (
+    Block,
+    Chart,
+    Heading,
+    Paragraph,
+    Results,
+    RunResult,
+    Section,
+    Table,
+    stats,
+    wording,
+)
 
 from ..tables import Frame
 
@@ -16,10 +27,31 @@ _VARIANTS = 14
 _LATEST = 200
 _CASCADES = 3
 _DONE = {"like": "liked", "repost": "reposted", "reply": "replied"}
+_RATE = 0.05
+# What such a study asks about, each with its measure and the sign of a change for the better.
+_PROBLEMS = {
+    "Echo chambers": ("ei_index", 1),
+    "Inequality of followers": ("gini_followers", -1),
+    "Inequality of reposts": ("gini_reposts", -1),
+    "The advantage of extreme users": ("extremity_followers", -1),
+}
 
 
 class PlatformSection(Section):
     """One user's feed and what it did, the follow graph growing, and the largest cascades."""
+
+    def findings(self, results: Results) -> Iterator[str]:
+        if not (designs := _other_designs(results)) or len(results.seeds) < 2:
+            return
+        for problem, (measure, better) in _PROBLEMS.items():
+            if signs := _clear_signs(results, measure):
+                changes = [
+                    f"clearly {verb} by {wording.listed(names)}"
+                    for verb, sign in (("reduced", better), ("increased", -better))
+                    if (names := [f"'{designs[one]}'" for one in designs if signs.get(one) == sign])
+                ]
+                found = ", and ".join(changes) or "no other design makes a clear difference"
+                yield f"{problem} ({measure}): {found}."
 
     def blocks(self, results: Results) -> Iterator[Block]:
         from . import figures
@@ -47,6 +79,31 @@ class PlatformSection(Section):
             yield Chart(figures.growth(run), f"follow-graph-{n + 1}", label, folded=n > 0)
         yield Heading("The largest cascades", 3)
         yield from _cascades(shown, labels)
+
+
+def _other_designs(results: Results) -> dict[str, str]:
+    """The label of each variant whose platform differs from its baseline's, by its id."""
+    channels = {one.id: one.scenario["channel"] for one in results.variants}
+    names = wording.names(results)
+    return {
+        one.id: names[one.id]
+        for one in results.variants
+        if one.baseline and channels[one.id] != channels[one.baseline]
+    }
+
+
+def _clear_signs(results: Results, measure: str) -> dict[str, float]:
+    """The sign of each variant's difference from its baseline, or 0 where that is not clear."""
+    rows = results.paired[results.paired["metric"] == measure]
+    tests = {
+        str(name): stats.paired(own["value"].tolist(), own["baseline"].tolist())
+        for name, own in rows.groupby("variant")
+    }
+    rates = stats.benjamini_hochberg(test.p for test in tests.values())
+    return {
+        name: np.sign(test.value or 0) if q is not None and q < _RATE else 0
+        for (name, test), q in zip(tests.items(), rates, strict=True)
+    }
 
 
 def _reposts(run: RunResult) -> Frame:

@@ -59,8 +59,7 @@ class Choice:
         attacks = {one.parent for one in variants.values()}
         names.sort(key=lambda n: (leads.get(variants[n].condition) != n, n not in attacks))
 
-        ids = {id(one): name for name, one in variants.items()}
-        runs = {(ids[id(run.variant)], run.seed): run for run in results.runs}
+        runs = {(run.variant.id, run.seed): run for run in results.runs}
         return [
             [runs[one, seed] for one in (name, variants[name].baseline) if one]
             for seed in dict.fromkeys(self.seeds or results.seeds)

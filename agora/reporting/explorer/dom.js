@@ -24,8 +24,11 @@ function signed(value, digits = 3) {
   return Number(size) ? (value < 0 ? "−" : "+") + size : size;
 }
 
-/** Fills a table a few rows at a time. `cells` turns an item into its row's contents. */
-function paged(table, items, cells, first) {
+/**
+ * Fills a table a few rows at a time. `cells` turns an item into its row's contents, and `record`
+ * into the plain values that are saved.
+ */
+function paged(table, items, cells, record, first) {
   const titles = [...table.tHead.rows[0].cells];
   const more = link("", () => extend(25).querySelector("button")?.focus());
   const body = table.tBodies[0];
@@ -44,6 +47,10 @@ function paged(table, items, cells, first) {
   }
   body.replaceChildren();
   table.parentElement.nextElementSibling.replaceChildren(more);
+  if (items.length) {
+    const name = table.id.replace("explorer-", "");
+    more.after(saveLinks(table.parentElement.ariaLabel, name, () => items.map(record)));
+  }
   table.hidden = !items.length;
   extend(first);
 }

@@ -49,7 +49,7 @@ class Extract:
             )
         ).sort_by("post")
         self._voids: Ints = run.table("voids", ["post"])["post"].to_numpy()
-        self._lines = len(self._posts) + len(self._updates)
+        self._records = len(self._posts) + len(self._updates)
         self._followed = np.arange(size) if self.drawn else self._sample()
         self._last_places = self._places_at_the_end()
         tables = self._agents, self._posts, self._updates, self._rewired, opinions
@@ -59,7 +59,7 @@ class Extract:
 
     def within(self, room: int) -> str | None:
         """The run in at most `room` characters: whole, or else with its smaller moves left out."""
-        rows, size = self._lines, self._updates.nbytes
+        rows, size = self._records, self._updates.nbytes
         # Text seldom shrinks twenty times, so more than that is not worth a try.
         share = min(1, MAX_ROWS / max(rows, 1), 20 * room / max(size + self._posts.nbytes, 1))
         frames = MAX_FRAMES
@@ -130,6 +130,7 @@ class Extract:
         changes["agent"] = number[changes["agent"]]
 
         last = self._last_places
+        last_frame = np.searchsorted(steps, read_out, side="right") - 1
         return {
             "size": self.ties.size,
             "followed": len(self._followed),
@@ -150,6 +151,7 @@ class Extract:
             "storedSteps": len(self._steps),
             "readOut": read_out,
             "opinions": gaps(thousandths(opinions[:, self._followed])),
+            "startAndEnd": np.ascontiguousarray(opinions[[0, last_frame]][:, self._followed]),
             "counts": _histograms(opinions),
             "flips": self._flips(ties, number, len(known)),
             "followers": None if self.drawn else ties[0].out_degree[known],
@@ -161,7 +163,7 @@ class Extract:
             .select(["post", "reach"])
             .to_pydict(),
             "voids": gaps(self._voids),
-            "cut": len(posts) + len(updates) < self._lines,
+            "cut": len(posts) + len(updates) < self._records,
             "keptPosts": len(posts),
             "storedPosts": len(self._posts),
             "storedUpdates": len(self._updates),

@@ -1,12 +1,17 @@
 // The tables: an agent's moves and posts, and the rankings. `go` leads to an agent or a moment.
 
+/** An agent's id, or what stands in for an author who is no agent. */
+function authorName(run, author) {
+  if (author === null) return "A numeric post";
+  if (author >= 0) return run.ids[author];
+  return run.postsBy.get(author)?.[0].reach ? "From outside" : `Outside voice ${-author}`;
+}
+
+const postRecord = (run, { step, author, stance, text }) => ({ step, author: authorName(run, author), stance, text });
+
 /** With the role that it had in `step`, or else any that it ever has. */
 function authorLink(run, author, go, step = null) {
-  if (author === null) return ["A numeric post"];
-  if (author < 0) {
-    const event = run.postsBy.get(author)?.[0].reach;
-    return [event ? "From outside" : `Outside voice ${-author}`];
-  }
+  if (author === null || author < 0) return [authorName(run, author)];
   const [id, role] = [run.ids[author], step === null ? run.roles[author] : run.roleAt(author, step)];
   const mark = role === ORDINARY ? null : ` ${shapeOf(role)[1]} ${role}`;
   return [link(`Agent ${id}`, () => go.agent(id)), mark];
@@ -109,7 +114,16 @@ function listMoves(run, agent, go) {
     [...readings(run, move, go), whyUncredited(move) && quiet(whyUncredited(move))],
     replyOf(move),
   ];
-  paged(part("moves"), moves, cells, 5);
+  const record = ({ from, step, prior, opinion, posts, reply }) => ({
+    agent: run.ids[agent],
+    first_step: from ?? step,
+    step,
+    prior,
+    opinion,
+    authors: posts.map(({ author }) => authorName(run, author)).join("; "),
+    reply,
+  });
+  paged(part("moves"), moves, cells, record, 5);
 }
 
 function listOwnPosts(run, agent, go) {
@@ -118,7 +132,7 @@ function listOwnPosts(run, agent, go) {
   part("own").firstElementChild.textContent = `Its own posts (${whole(posts.length)})`;
   const unsent = (post) => post.void && quiet("Never sent: the model gave no usable text.");
   const cells = (post) => [stepLink(go, post, post.step), signed(post.stance), [...words(post), unsent(post)]];
-  paged(part("own-posts"), posts, cells, 10);
+  paged(part("own-posts"), posts, cells, (post) => postRecord(run, post), 10);
 }
 
 /** `other` is the run beside this one, if there is any. */
@@ -126,17 +140,19 @@ function listMovers(run, other, go) {
   // Of a summarised network, the page is sure to hold only the first hundred.
   const ranked = (run.movers ??= movers(run)).slice(0, run.drawn ? undefined : 100);
   part("beside").hidden = !other;
-  const cells = ({ agent, start, end, change }) => {
+  const beside = (agent) => {
     const there = other?.followedAgent(run.ids[agent]) ?? null;
-    return [
-      [...authorLink(run, agent, go), ...groupsOf(run, agent).map((group) => quiet(` · ${group}`))],
-      signed(start),
-      signed(end),
-      element("strong", {}, signed(change)),
-      there === null ? "–" : signed(startAndEnd(other, there).change),
-    ];
+    return there === null ? null : startAndEnd(other, there).change;
   };
-  paged(part("movers"), ranked, cells, 10);
+  const cells = ({ agent, start, end, change }) => [
+    [...authorLink(run, agent, go), ...groupsOf(run, agent).map((group) => quiet(` · ${group}`))],
+    signed(start),
+    signed(end),
+    element("strong", {}, signed(change)),
+    beside(agent) === null ? "–" : signed(beside(agent)),
+  ];
+  const record = ({ agent, ...opinions }) => ({ agent: run.ids[agent], ...opinions, change_beside: beside(agent) });
+  paged(part("movers"), ranked, cells, record, 10);
   part("movers-note").textContent = `Ordinary users, from step 0 to step ${whole(run.readOut)}.`;
 }
 
@@ -169,10 +185,12 @@ function listTimeline(run, go) {
 
 function listRankings(run, go) {
   const { posts, authors, away } = (run.rankings ??= rankings(run));
-  const totals = ({ readers, persuaded, moved, net }) => [whole(readers), whole(persuaded), moved.toFixed(2), signed(net, 2)];
+  const totals = ({ readers, swayed, moved, net }) => [whole(readers), whole(swayed), moved.toFixed(2), signed(net, 2)];
   const post = (one) => [stepLink(go, one.key, one.key.step), postCard(run, one.key, go), ...totals(one)];
-  paged(part("posts"), posts, post, 5);
-  paged(part("authors"), authors, (one) => [authorLink(run, one.key, go), ...totals(one)], 5);
+  const author = (one) => [authorLink(run, one.key, go), ...totals(one)];
+  const saved = ({ readers, swayed, moved, net }) => ({ readers, swayed, moved, net });
+  paged(part("posts"), posts, post, (one) => ({ ...postRecord(run, one.key), ...saved(one) }), 5);
+  paged(part("authors"), authors, author, (one) => ({ author: authorName(run, one.key), ...saved(one) }), 5);
 
   const numeric = run.roles.some(
     (role, agent) =>

@@ -17,26 +17,26 @@ function movesOf(run, agent) {
     return run.updates[agent].map((one) => ({ ...one, posts: one.read.map((n) => run.post(n)) }));
   }
   if (agent >= run.followed) return [];
-  const [moves, mail] = [[], mailOf(run, agent)];
+  const [moves, sent] = [[], postsSentTo(run, agent)];
   for (let frame = 1; frame < run.steps.length; frame++) {
     const [prior, opinion] = [run.opinions[frame - 1][agent], run.opinions[frame][agent]];
     const [from, step] = [run.steps[frame - 1] + 1, run.steps[frame]];
     const recast = run.rolesOf(agent).find((one) => from <= one.step && one.step <= step && one.role !== ORDINARY);
-    const posts = mail[frame].filter((post) => !post.void);
+    const posts = sent[frame].filter((post) => !post.void);
     if (posts.length || opinion !== prior) moves.push({ from, step, prior, opinion, posts, recast, reply: null });
   }
   return moves;
 }
 
 /** What was sent to a numeric agent, under the first frame that shows its effect. */
-function mailOf(run, agent) {
-  const mail = run.steps.map(() => []);
-  if (run.allPost === null) return mail;
-  const deliver = (post) => mail[run.frameAt(post.step - 1) + 1]?.push(post);
+function postsSentTo(run, agent) {
+  const sent = run.steps.map(() => []);
+  if (run.allPost === null) return sent;
+  const deliver = (post) => sent[run.frameAt(post.step - 1) + 1]?.push(post);
   if (run.allPost) {
     for (let frame = 1; frame < run.steps.length; frame++) {
       const step = run.steps[frame - 1] + 1;
-      mail[frame] = run.ties[frame - 1].sources(agent).map((author) => run.postInRound(author, step));
+      sent[frame] = run.ties[frame - 1].sources(agent).map((author) => run.postInRound(author, step));
     }
   } else {
     for (const author of new Set([...new Set(run.ties)].flatMap((ties) => ties.sources(agent)))) {
@@ -46,7 +46,7 @@ function mailOf(run, agent) {
     }
   }
   for (const post of run.events) if (isSentTo(run, post, agent)) deliver(post);
-  return mail;
+  return sent;
 }
 
 function isSentTo(run, { reach = "followers", author, step }, agent) {
@@ -71,14 +71,14 @@ function rankings(run) {
   const outside = run.events.find(({ author }) => author < 0)?.author;
   const all = { moved: 0, away: 0 };
   function credit(totals, key, agent, move) {
-    if (!totals.has(key)) totals.set(key, { key, moved: 0, net: 0, readers: 0, persuaded: 0 });
+    if (!totals.has(key)) totals.set(key, { key, moved: 0, net: 0, readers: 0, swayed: 0 });
     const total = totals.get(key);
     total.moved += Math.abs(move);
     total.net += move;
     total.readers += total.lastReader !== agent;
     total.lastReader = agent;
     if (!move) return;
-    total.persuaded += total.lastMoved !== agent;
+    total.swayed += total.lastMoved !== agent;
     total.lastMoved = agent;
   }
   run.roles.forEach((role, agent) => {
@@ -110,9 +110,10 @@ function movers(run) {
   return found.sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
 }
 
+/** These two opinions are in the page unrounded. */
 function startAndEnd(run, agent) {
-  const [start, end] = [run.opinions[0][agent], run.opinions[run.frameAt(run.readOut)][agent]];
-  return { start, end, change: Math.round(1000 * (end - start)) / 1000 };
+  const [start, end] = run.startAndEnd.map((opinions) => opinions[agent]);
+  return { start, end, change: end - start };
 }
 
 /** Every step at which an agent's opinion is known, and that opinion. */

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.colors import to_hex
 
 from agora.engine.simulation import ORDINARY_SUFFIX
-from agora.reporting import style, wording
+from agora.reporting import export, style, wording
 from agora.reporting.blocks import Block, Heading, Paragraph
 from agora.reporting.explorer import extract
 from agora.reporting.explorer.choice import Choice
@@ -18,9 +18,20 @@ from agora.results.grouping import Grouping, in_order
 from agora.results.results import Results, RunResult
 
 #: Users wait for the report, so each megabyte of room also allows only so much work.
-RUNS_A_MEGABYTE, ROWS_A_MEGABYTE = 15, 2_000_000
+RUNS_PER_MEGABYTE, ROWS_PER_MEGABYTE = 15, 2_000_000
 _HERE = Path(__file__).parent
-_SCRIPTS = ("dom", "address", "run", "moves", "colours", "plots", "network", "lists", "main")
+_SCRIPTS = (
+    "dom",
+    "saving",
+    "address",
+    "run",
+    "moves",
+    "colours",
+    "plots",
+    "network",
+    "lists",
+    "main",
+)
 
 
 class Contents:
@@ -38,8 +49,8 @@ class Contents:
         """Whether the runs fitted."""
         new = [run for run in group if run not in self.runs]
         room = int(self._megabytes * 1e6)
-        too_many = len(self.runs) + len(new) > self._megabytes * RUNS_A_MEGABYTE
-        if new and self.runs and (too_many or self._rows > self._megabytes * ROWS_A_MEGABYTE):
+        too_many = len(self.runs) + len(new) > self._megabytes * RUNS_PER_MEGABYTE
+        if new and self.runs and (too_many or self._rows > self._megabytes * ROWS_PER_MEGABYTE):
             return False
         parts: list[str] = []
         runs, networks = {}, dict(self._networks)
@@ -114,16 +125,12 @@ def _same_users(results: Results) -> dict[tuple[str, int], list[Any]]:
     """For each run, its references' metrics over its own ordinary users, as in the effects."""
     found: dict[tuple[str, int], list[Any]] = {}
     variants = {one.id: one for one in results.variants}
-    for row in (
-        results.paired_table().to_pylist() if (results.path / "paired.parquet").exists() else ()
-    ):
-        for kind in ("baseline", "parent"):
-            if row["metric"].endswith(ORDINARY_SUFFIX) and row[kind] is not None:
-                entry = (
-                    getattr(variants[row["variant"]], kind),
-                    row["metric"],
-                    float(f"{row[kind]:.4g}"),
-                )
+    stored = (results.path / "paired.parquet").exists()  # not in a study that was killed
+    for row in results.paired_table().to_pylist() if stored else ():
+        variant, metric = variants[row["variant"]], row["metric"]
+        for kind, reference in (("baseline", variant.baseline), ("parent", variant.parent)):
+            if metric.endswith(ORDINARY_SUFFIX) and row[kind] is not None:
+                entry = reference, metric, float(f"{row[kind]:.4g}")
                 found.setdefault((row["variant"], row["seed"]), []).append(entry)
     return found
 
@@ -141,6 +148,7 @@ def _index(results: Results, contents: Contents, first: RunResult) -> dict[str, 
     return {
         "first": first.variant.id,
         "palette": [to_hex(colour) for colour in style.OPINIONS(range(style.OPINIONS.N))],
+        "latex": export.LATEX,
         "groupings": [_colours(one, contents) for one in results.groupings],
         "variants": [
             {
