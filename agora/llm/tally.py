@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -68,36 +69,26 @@ class Usage(BaseModel):
         return Usage(**{name: value + getattr(other, name) for name, value in self})
 
 
-@dataclass
-class _Spent:
-    replies: int = 0
-    calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float = 0.0
-    unpriced_calls: int = 0
-
-
 class Meter:
     """Adds up a run's `Usage`. A plain class, since it is touched for every reply."""
 
     def __init__(self) -> None:
         self.questions = self.asked_again = self.unreadable = self.read_otherwise = 0
-        self._by_model = defaultdict[str, _Spent](_Spent)
+        self._by_model = defaultdict[str, dict[str, Any]](lambda: defaultdict(int))
         self._dates = defaultdict[str, set[str | None]](set)
         self._served: set[tuple[str, str, str, str | None]] = set()
 
     def count(self, record: Record) -> bool:
         """Count a reply, and say whether it is the first from its model."""
         spent = self._by_model[record["asked"]]
-        spent.replies += 1
+        spent["replies"] += 1
         self._dates[record["asked"]].add(record.get("date"))
         if record.get("paid"):
-            spent.calls += 1
-            spent.input_tokens += record["input_tokens"]
-            spent.output_tokens += record["output_tokens"]
-            spent.cost += record["cost"] or 0.0
-            spent.unpriced_calls += record["cost"] is None
+            spent["calls"] += 1
+            spent["input_tokens"] += record["input_tokens"]
+            spent["output_tokens"] += record["output_tokens"]
+            spent["cost"] += record["cost"] or 0.0
+            spent["unpriced_calls"] += record["cost"] is None
         served = record["asked"], record["endpoint"], record["model"], record.get("fingerprint")
         if served in self._served:
             return False
@@ -119,7 +110,7 @@ class Meter:
         return {name: sorted(days, key=str) for name, days in sorted(self._dates.items())}
 
     def _usages(self) -> dict[str, Usage]:
-        return {name: Usage(**vars(self._by_model[name])) for name in sorted(self._by_model)}
+        return {name: Usage(**self._by_model[name]) for name in sorted(self._by_model)}
 
     @property
     def served(self) -> list[Served]:
