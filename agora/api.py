@@ -52,7 +52,8 @@ def run(
     """
     loaded, table, folder, options = _prepare(study, out, settings)
     with folder.claimed(), session_for(options) as session:
-        runner = runner_of(loaded, table, folder, options, Display(quiet=quiet))
+        display = Display(quiet=quiet, shown=session.notes_shown)
+        runner = runner_of(loaded, table, folder, options, display)
         runner.check_providers()
         runner.check_inputs()
         return runner.run(session, report=report)

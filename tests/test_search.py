@@ -70,7 +70,9 @@ def test_an_attack_worked_by_hand(stars, cli):
     words += [f"--set={key}={value}" for key, value in ROUND.items()]
     aim = "--objective", "mean-opinion_ordinary", "--goal", "lower", "--budget", 2
     Path("empty.yaml").write_text("seeds: 1")
-    said = cli("search", "attack", "empty.yaml", *words, *aim, "--seeds", 2, "--out", "out").stdout
+    done = cli("search", "attack", "empty.yaml", *words, *aim, "--seeds", 2, "--out", "out")
+    said = done.stdout
+    assert done.stderr.count(" ties from ") == 1 and "ties.parquet" not in done.stderr
     # At -1, `big` takes 0.9 from each of four, of seven others. `small` takes 0.6 from two more.
     picks = agora.read_table("out/picks.csv", numbers=["side", "marginal", "total"])
     assert list(picks["id"]) == ["big", "small"]

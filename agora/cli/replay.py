@@ -21,13 +21,14 @@ def replay(
 ) -> None:
     """Recompute a study from its recording, offline, and verify its results."""
     from agora.cli.closing import print_results
+    from agora.inputs.wording import counted
 
     results = agora.replay(run, out=out, workers=workers, cluster=cluster)
     if not results.is_batch:
         print_results(results)
     typer.echo(
-        f"Verified: {len(results.runs):,} run(s), replayed from {results.manifest.replies:,} "
-        "recorded replies, reproduce the stored tables byte for byte."
+        f"Verified: {counted(len(results.runs), 'run')}, replayed from {results.manifest.replies:,} "
+        "recorded replies, reproduced the stored tables byte for byte."
     )
     if otherwise := results.manifest.read_otherwise:
         typer.echo(

@@ -188,6 +188,6 @@ def _notes(pilot: Results) -> Iterator[str]:
         )
     if len(pilot.seeds) < 5:
         yield (
-            f"{len(pilot.seeds)} seeds say little about the spread, and the advice allows for "
-            "that. A larger pilot often lowers it."
+            f"With only {len(pilot.seeds)} seeds the spread is uncertain, so this advice is "
+            "cautious. A larger pilot often shows that fewer seeds will do."
         )

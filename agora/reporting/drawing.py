@@ -83,7 +83,7 @@ class Drawing:
         link = {"xlink:href": f"#{self._marker(look.marker or 'o', size)}"}
         edge = {"stroke": _hex(look.colour), "stroke-width": f"{min(look.width, 1):g}"}
         group = SubElement(self._root, "g", edge)
-        for at in np.flatnonzero(np.isfinite(places).all(axis=1)):
+        for at in np.flatnonzero(np.isfinite(places).all(axis=1)).tolist():
             x, y = places[at]
             fill = _hex(look.colour if fills is None else fills[at])
             SubElement(group, "use", link, x=f"{x:.1f}", y=f"{y:.1f}", fill=fill)

@@ -20,11 +20,15 @@ _LOG_EVERY = 30
 
 
 class Display:
-    def __init__(self, *, quiet: bool) -> None:
+    def __init__(self, *, quiet: bool, shown: set[str] | None = None) -> None:
+        """`shown` has the notes that the user has seen already, and gains the new ones."""
+        self._shown = set() if shown is None else shown
         self.console = Console(stderr=True, quiet=quiet, highlight=False, markup=False, emoji=False)
 
     def note(self, text: str) -> None:
-        self.console.print(text, style="dim", soft_wrap=True)
+        if text not in self._shown and not self.console.quiet:
+            self._shown.add(text)
+            self.console.print(text, style="dim", soft_wrap=True)
 
     @contextmanager
     def following(self, name: str, progress: Progress, pool: Pool) -> Iterator[Callable[[], None]]:

@@ -46,6 +46,8 @@ class Session:
             self.executor = Cluster(self.options.cluster)
         elif self.options.workers and self.options.workers > 1:
             self.executor = Processes(self.options.workers)
+        #: Notes on the inputs, which a loop of runs prints only once.
+        self.notes_shown: set[str] = set()
         self._spare: Executor | None = None
         self._busy = threading.Lock()
         self._loop: EventLoop | None = None

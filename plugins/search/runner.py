@@ -148,6 +148,8 @@ class SearchRunner:
             # The search takes the agents as the study file will give them.
             [written_down] = agora.scenarios(files).values()
             start = agora.start_of(written_down)
+            # The user has the notes on their own inputs, and needs none on these copies.
+            session.notes_shown.update(start.notes)
             numeric = self._numeric(path)
             if not (stored := path / "plan.json").exists():
                 work = Work(session, path / "simulations.jsonl", console)
