@@ -26,9 +26,10 @@ def replay(
     results = agora.replay(run, out=out, workers=workers, cluster=cluster)
     if not results.is_batch:
         print_results(results)
+    runs, replies = counted(len(results.runs), "run"), results.manifest.replies
     typer.echo(
-        f"Verified: {counted(len(results.runs), 'run')}, replayed from {results.manifest.replies:,} "
-        "recorded replies, reproduced the stored tables byte for byte."
+        f"Verified: {runs}, replayed from {replies:,} recorded replies, reproduced the stored "
+        "tables byte for byte."
     )
     if otherwise := results.manifest.read_otherwise:
         typer.echo(

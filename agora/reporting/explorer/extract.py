@@ -130,7 +130,7 @@ class Extract:
         changes["agent"] = number[changes["agent"]]
 
         last = self._last_places
-        last_frame = np.searchsorted(steps, read_out, side="right") - 1
+        last_frame = int(np.searchsorted(steps, read_out, side="right")) - 1
         return {
             "size": self.ties.size,
             "followed": len(self._followed),
