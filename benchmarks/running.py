@@ -16,7 +16,8 @@ def warmed():
     from agora.core.libraries import import_networkit
 
     import_networkit()
-    for name in ("agora.api", "agora.reporting.page", "pandas", "scipy.sparse.csgraph"):
+    own = ("agora.api", "agora.inputs.formats", "agora.reporting.page", "agora.runner.estimate")
+    for name in (*own, "pandas", "scipy.sparse.csgraph"):
         import_module(name)
     return agora
 
