@@ -5,10 +5,10 @@ from .correcting.corrector import Corrector as Corrector
 from .correcting.fitting import correct as correct
 from .correcting.results import Corrected as Corrected
 from .correcting.results import Correction as Correction
-from .generating import estimate as estimate
-from .generating import generate as generate
-from .generation_pairs import Generated as Generated
-from .generation_pairs import read_generated as read_generated
+from .generating.batch import estimate as estimate
+from .generating.batch import generate as generate
+from .generating.pairs import Generated as Generated
+from .generating.pairs import read_generated as read_generated
 from .pairs import Pairs as Pairs
 from .pairs import read_pairs as read_pairs
 from .regressing import Regression as Regression

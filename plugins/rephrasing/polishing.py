@@ -23,7 +23,7 @@ from agora import (
 
 from ..references import REPHRASING, VADER
 from . import vader
-from .generation_asking import Instruction
+from .generating.asking import Instruction
 
 _RESTORE = Instruction(prompt="restore", tidy=False)
 # This many posts in another language may be chance, even if they are the first of a run.

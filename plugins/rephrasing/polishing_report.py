@@ -20,7 +20,7 @@ from agora import (
 )
 
 from ..manipulation.metrics import extremization, polarization
-from .generation_report import shortened
+from .generating.report import shortened
 from .vader import scores_of
 
 #: A variant's runs, seed by seed.

@@ -53,8 +53,8 @@ def generate(
     """Have models rephrase a corpus, and write the pairs."""
     from agora import print_estimate
 
-    from .. import generating
-    from ..generation_report import account
+    from ..generating import batch
+    from ..generating.report import account
 
     settings = given(
         providers=list(map(_provider, provider or [])),
@@ -70,9 +70,9 @@ def generate(
         **options,
     )
     if estimate:
-        print_estimate(generating.estimate(corpus, out, **settings))
+        print_estimate(batch.estimate(corpus, out, **settings))
         return
-    generated = generating.generate(corpus, out, **settings)
+    generated = batch.generate(corpus, out, **settings)
     for line in account(generated):
         echo(line)
     pairs = shlex.quote(str(generated.path / "pairs.csv"))

@@ -9,8 +9,8 @@ from agora import Provider, Results, write_table
 from ...providers import weights
 from ...tables import Frame, Source
 from ...training.settings import checked
-from ..generating import generate
-from ..generation import REPHRASED
+from ..generating.batch import generate
+from ..generating.task import REPHRASED
 from .asking import tidy
 from .provider import DeRephraser
 

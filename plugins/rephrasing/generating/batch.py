@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import agora
 from agora import Batch, Estimate, InputError, Provider, StudyError, suggest
 
-from ..tables import Source
-from .generation import read_corpus
-from .generation_asking import PROMPTS
-from .generation_pairs import Generated
+from ...tables import Source
+from .asking import PROMPTS
+from .pairs import Generated
+from .task import read_corpus
 
 #: Past this share of cut-off and empty replies, the fault is in the settings and not the texts.
 MAX_UNREADABLE = 0.5

@@ -10,9 +10,9 @@ from pydantic import Field
 
 from agora import Context, CutOffError, InputError, RefusalError, Scenario, Task, UnreadableError
 
-from ..references import REPHRASING
-from ..tables import Frame, Source, column, load, name_of
-from .generation_asking import Instruction
+from ...references import REPHRASING
+from ...tables import Frame, Source, column, load, name_of
+from .asking import Instruction
 
 #: What became of a text.
 STATUSES = REPHRASED, EMPTY, TOO_LONG, REFUSED, CUT_OFF, NO_REPLY = (

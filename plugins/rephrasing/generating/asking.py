@@ -16,8 +16,8 @@ from agora import (
     UnreadableError,
 )
 
-from .refusals import is_refusal
-from .restoring.asking import question as restoration
+from ..refusals import is_refusal
+from ..restoring.asking import question as restoration
 
 #: The paper's four kinds of instruction, and their templates.
 PROMPTS = {

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from agora import FolderError, Results, RunResult, load, write_table
 
-from ..tables import Frame
-from .generation import OTHER, REPHRASED, STATUSES
+from ...tables import Frame
+from .task import OTHER, REPHRASED, STATUSES
 
 
 class Generated:

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from agora import Block, Heading, Paragraph, Results, RunResult, Section, Table, wording
 
-from .generation import CUT_OFF, LONGEST, NO_REPLY, REFUSED, REPHRASED, STATUSES, TOO_LONG
-from .generation_pairs import Generated, labels
+from .pairs import Generated, labels
+from .task import CUT_OFF, LONGEST, NO_REPLY, REFUSED, REPHRASED, STATUSES, TOO_LONG
 
 _EXAMPLES, _SHOWN = 3, 600
 

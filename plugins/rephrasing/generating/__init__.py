@@ -1,0 +1,1 @@
+"""Having models rephrase a corpus."""
