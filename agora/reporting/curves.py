@@ -1,14 +1,10 @@
 """The report's section on metrics over time."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, reduce
-from math import isclose
 from typing import NamedTuple
 
 import numpy as np
 
-from agora.core.arrays import Array, Floats
-from agora.engine.simulation import ORDINARY_SUFFIX
 from agora.reporting import style, timeline
 from agora.reporting.blocks import Block, Chart, Heading, Paragraph
 from agora.reporting.drawing import Drawing, Look
@@ -26,7 +22,7 @@ from agora.reporting.panels import (
     legend_rows,
     scales,
 )
-from agora.results import stats
+from agora.reporting.series import Quantity, Series
 from agora.results.comparisons import Statistics
 
 MAX_PANELS = 48
@@ -38,14 +34,6 @@ _HEIGHT = 1.7  # of a panel, in inches
 _REFERENCES = {"baseline": Look(style.INK, "--"), "parent": Look(style.COLOURS[1], ":", width=2)}
 
 
-class Quantity(NamedTuple):
-    """What a panel plots: a measure, or its increase over the baseline."""
-
-    measure: str
-    label: str
-    increase: bool = False
-
-
 class Cell(NamedTuple):
     panel: Panel
     quantity: Quantity
@@ -55,7 +43,7 @@ def curves(statistics: Statistics) -> Iterator[Block]:
     if not any(one.scenario["steps"] for one in statistics.variants.values()):
         return
     panels = facet(statistics.variants)
-    series = _Series(statistics, points=101 if len(panels) <= 12 else 51)
+    series = Series(statistics, points=101 if len(panels) <= 12 else 51)
     text = "Lines are means over seeds, and bands their 95% intervals."
     if len(statistics.results.seeds) == 1:
         text = "Each line is one run."
@@ -117,7 +105,7 @@ def _quantities(statistics: Statistics, metric: str) -> Iterator[Quantity]:
 
 
 def _side_by_side(
-    series: "_Series", panel: Panel, quantities: dict[str, list[Quantity]]
+    series: Series, panel: Panel, quantities: dict[str, list[Quantity]]
 ) -> Iterator[Block]:
     """A study of one panel has room for several metrics in a figure."""
     every = [quantity for ways in quantities.values() for quantity in ways]
@@ -128,70 +116,12 @@ def _side_by_side(
         yield Chart(figure, "curves", ", ".join([*metrics, "step by step"]), folded=first > 0)
 
 
-class _Series:
-    def __init__(self, statistics: Statistics, points: int) -> None:
-        self._points, self._bounds = points, statistics.bounds
-        self.variants, self._runs = statistics.variants, statistics.runs
-        self.of = cache(self._read)
-        self._effects, self._means = statistics.comparisons["baseline"], statistics.means
-        self.uneven = False
-        self.attacks = {one.parent for one in self.variants.values() if one.parent}
-        self._moments = cache(lambda *names: timeline.moments(self._runs[n][0] for n in names))
-
-    def over_same_users(self, panel: Panel, measure: str) -> list[float]:
-        """The baseline's mean over each line's users, unless those are all its own users too."""
-        family, means = self._effects.get(measure, {}), self._means.get(measure, {})
-        pairs = [
-            (float(one.references.mean()), getattr(means[one.reference.id], "value", None))
-            for name in panel.lines
-            if (one := family.get(name)) and measure.endswith(ORDINARY_SUFFIX)
-        ]
-        if all(own is None or isclose(same, own) for same, own in pairs):
-            return []
-        return sorted({same for same, _ in pairs})
-
-    def moments(self, panel: Panel) -> dict[int, str]:
-        return self._moments(*panel.lines)
-
-    def _read(self, name: str) -> dict[str, Array]:
-        """A variant's `step`s, and each measure's values with a row a seed.
-
-        Only steps that every seed reached: a mean over the survivors would jump as runs end.
-        """
-        tables = [run.metrics for run in self._runs[name]]
-        steps = [table["step"].to_numpy() for table in tables]
-        common = reduce(np.intersect1d, steps)
-        self.uneven |= any(len(one) > len(common) for one in steps)
-        found: dict[str, Array] = {}
-        for row, (table, own) in enumerate(zip(tables, steps, strict=True)):
-            picks = np.searchsorted(own, common)
-            for key in table.column_names:
-                if key not in found:
-                    found[key] = np.full((len(tables), len(common)), np.nan)
-                found[key][row] = table[key].to_numpy()[picks]
-        return found | {"step": common}
-
-    def band(self, name: str, quantity: Quantity) -> tuple[Array, Sequence[Floats]] | None:
-        """The steps, and at each the mean over seeds with its low and its high."""
-        own, baseline = self.of(name), self.variants[name].baseline
-        if quantity.measure not in own:
-            return None
-        steps, rows = own["step"], own[quantity.measure]
-        if quantity.increase:
-            if baseline is None or quantity.measure not in (other := self.of(baseline)):
-                return None
-            steps, mine, theirs = np.intersect1d(steps, other["step"], return_indices=True)
-            rows = rows[:, mine] - other[quantity.measure][:, theirs]
-        picks = np.linspace(0, len(steps) - 1, min(len(steps), self._points)).round().astype(int)
-        low, high = self._bounds(quantity.measure)
-        bounds = (low - high, high - low) if quantity.increase else (low, high)
-        return steps[picks], stats.band(rows[:, picks], bounds)
-
-
-def _figure(series: _Series, cells: Sequence[Cell], *, shared: bool) -> Drawing:
+def _figure(series: Series, cells: Sequence[Cell], *, shared: bool) -> Drawing:
+    """With `shared`, the panels have one scale, and so need less room between them."""
     count = len(cells)
-    columns = count if count <= 3 else 3 if count in (5, 6, 9) else 4 if shared else 2
-    left, gap = (0.95, 0.28) if shared else (0.95, 1.0)
+    most = 3 if count in (3, 5, 6, 9) else 4 if shared else 2
+    columns = min(count, most)
+    left, gap = 0.95, 0.28 if shared else 1.0
     across = min(style.WIDTH, 1.2 + 5 * columns)
     pitch = (across - left - 0.25 + gap) / columns
     width = pitch - gap
@@ -238,9 +168,11 @@ def _title(panel: Panel, width: float) -> str:
     return "\n".join(style.wrap(line, int(width * 16), 3) for line in panel.title.splitlines())
 
 
-def _looks(series: _Series, panel: Panel) -> list[Look]:
-    """Lines in no order get marks too, which show where one hides another. An attack has the look
-    that it has beside its defences, and no other line has that colour.
+def _looks(series: Series, panel: Panel) -> list[Look]:
+    """Lines that have no order also get markers, which show where one line hides another.
+
+    An attack looks the same in its own panel as beside its defences, and no other line has its
+    colour.
     """
     attack, count = _REFERENCES["parent"], len(panel.lines)
     colours = style.palette(count, ordered=panel.ordered)
@@ -256,14 +188,14 @@ def _looks(series: _Series, panel: Panel) -> list[Look]:
     ]
 
 
-def _keys(series: _Series, panel: Panel) -> list[Key]:
+def _keys(series: Series, panel: Panel) -> list[Key]:
     labels = (style.wrap(label, 40, 1) for label in panel.lines.values())
     return [Key(f"{panel.axis}:")] * bool(panel.axis) + list(
         map(Key, labels, _looks(series, panel))
     )
 
 
-def _references(series: _Series, panel: Panel, quantity: Quantity) -> dict[str, str]:
+def _references(series: Series, panel: Panel, quantity: Quantity) -> dict[str, str]:
     """The kind of each reference that is to be drawn beside a panel's lines, by its id."""
     return {
         other: kind
@@ -273,14 +205,14 @@ def _references(series: _Series, panel: Panel, quantity: Quantity) -> dict[str, 
     }
 
 
-def _reference_keys(series: _Series, cells: Sequence[Cell]) -> Iterator[Key]:
+def _reference_keys(series: Series, cells: Sequence[Cell]) -> Iterator[Key]:
     for kind, look in _REFERENCES.items():
         found = (item for cell in cells for item in _references(series, *cell).items())
         if names := {series.variants[name].condition for name, one in found if one == kind}:
             yield Key(style.wrap(" or ".join(sorted(names)), 40, 1), look)
 
 
-def _curves(series: _Series, cell: Cell, *, alone: bool) -> Iterator[Curve]:
+def _curves(series: Series, cell: Cell, *, alone: bool) -> Iterator[Curve]:
     panel, quantity = cell
     banded = len(panel.lines) <= _BANDS
     for name, kind in _references(series, panel, quantity).items():

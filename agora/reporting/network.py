@@ -69,23 +69,23 @@ def network(statistics: Statistics) -> Iterator[Block]:
 def _chosen(statistics: Statistics) -> list[RunResult]:
     """The first seed of every variant of a small study; else each condition's last variant."""
     runs = [own[0] for own in statistics.runs.values()]
-    size = min(runs[0].graph.size, MAX_AGENTS)
-    room = min(_MAX_PANELS - 1, max(3, _MARKS // size - 1))
-    if len(runs) > min(room, 7):
-        last = list({run.variant.condition: run for run in runs}.values())
-        first = {run.variant.condition: run for run in reversed(runs)}.values()
-        wanted = {*last, *(first if len(last) < 3 else [])}
-        if len(wanted) > room:  # a baseline, an attack and its defences tell the most
-            attacks = {run.variant.parent for run in last}
-            last.sort(
-                key=lambda run: (
-                    run.variant.baseline is not None and run.variant.id not in attacks,
-                    run.variant.parent is None,
-                )
-            )
-            wanted = set(last[:room])
-        runs = [run for run in runs if run in wanted]
-    return runs
+    room = min(_MAX_PANELS - 1, max(3, _MARKS // min(runs[0].graph.size, MAX_AGENTS) - 1))
+    if len(runs) <= min(room, 7):
+        return runs
+    wanted = list({run.variant.condition: run for run in runs}.values())
+    attacks = {run.variant.parent for run in wanted}
+
+    def rank(run: RunResult) -> int:
+        """A baseline, an attack and its defences tell the most."""
+        if run.variant.baseline is None or run.variant.id in attacks:
+            return 0
+        return 1 if run.variant.parent else 2
+
+    wanted.sort(key=rank)
+    if len(wanted) < 3:  # which leaves room for the other end of each grid
+        wanted += {run.variant.condition: run for run in reversed(runs)}.values()
+    shown = list(dict.fromkeys(wanted))[:room]
+    return [run for run in runs if run in shown]
 
 
 def _snapshots(runs: list[RunResult]) -> Iterator[Snapshot]:
