@@ -11,6 +11,7 @@ import numpy as np
 from agora.checking.probes import PLIABLE, STUBBORN, Response
 from agora.core.arrays import Floats
 from agora.reporting.blocks import Table
+from agora.reporting.wording import shown
 
 _FEWEST = 20
 
@@ -60,5 +61,13 @@ def beside_references(responses: Sequence[Response]) -> list[Tendency]:
 
 
 def reference_table(tendencies: Sequence[Tendency]) -> Table:
-    rows = [(one.who, one.setting, f"{one.pull:.2f}", f"{one.unmoved:.0%}") for one in tendencies]
+    rows = [
+        (
+            one.who,
+            one.setting,
+            shown(f"{one.pull:.2f}", one.pull),
+            shown(f"{one.unmoved:.0%}", one.unmoved),
+        )
+        for one in tendencies
+    ]
     return Table(("Who", "After", "Pull", "Do not move"), rows, SOURCES)
