@@ -1,112 +1,99 @@
-"""How well stance scorers transfer, and how fast they are. It prints a Markdown table."""
+"""How well a stance scorer does on subjects that it was not trained on. It prints a table."""
 
 import argparse
-import tempfile
-import time
 from pathlib import Path
 
+import numpy as np
 import pandas
 import yaml
 
 from agora_plugins import stance
 from agora_plugins.stance.tables import labelled
 
-PROBES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
-GUNS = "We need stricter gun control", "We do not need stricter gun control"
-ABORTION = "Abortion should be legal", "Abortion should not be legal"
+# Each wording, with 1 where it agrees with the corpus's claim against the right to bear arms.
+GUNS = {
+    "We need stricter gun control": 1,
+    "stricter gun control": 1,
+    "We do not need stricter gun control": -1,
+}
 
 
-def rows(found):
-    return pandas.DataFrame(found, columns=["text", "claim", "stance"])
+def test_tweets(folder):
+    abortion = labelled(folder / "abortion-tweets.csv", "Abortion should be legal", None)
+    others = labelled(folder / "other-tweets.csv", None, "test")
+    return pandas.concat([abortion, others]).query("stance != 0")
 
 
-def development(corpus):
-    """What settings may be chosen on."""
-    dev = labelled(corpus, None, "dev")
-    reworded = [
-        (row.text, claim, row.stance * sign)
-        for words, claims in PROBES["reworded"].items()
-        for seed, (claim, sign) in enumerate(claims.items())
-        for row in dev[dev["claim"].str.contains(words)].sample(16, random_state=seed).itertuples()
-    ]
-    informal = [
-        (text, claim, sign)
-        for claim, sides in PROBES["informal"].items()
-        for side, sign in (("for", 1), ("against", -1))
-        for text in sides[side]
-    ]
-    corpus = dev.sample(160, random_state=0)
-    return {"corpus": corpus, "reworded": rows(reworded), "informal": rows(informal)}
+def development_tweets(folder):
+    """What settings may be chosen on: 45 tweets for and 45 against each target."""
+    others = labelled(folder / "other-tweets.csv", None, None)
+    sides = others.query("stance != 0 and split != 'test'").groupby(["claim", "stance"])
+    return pandas.concat(side.sample(45, random_state=0) for _, side in sides)
 
 
-def tests(corpus, tweets, most):
-    test, everything = labelled(corpus, None, "test"), labelled(corpus, None, None)
-    guns = everything[everything["claim"].str.contains("bear arms")].assign(claim=GUNS[0])
-    tweets = labelled(tweets, ABORTION[0], None).query("stance != 0")
-    negated = [
-        table.sample(100, random_state=0).assign(claim=claim, stance=lambda some: -some["stance"])
-        for table, claim in ((guns, GUNS[1]), (tweets, ABORTION[1]))
-    ]
-    graded = [
-        (text, claim, label)
-        for claim, texts in PROBES["graded"].items()
+def guns(folder):
+    corpus = labelled(folder / "arg_quality_rank_30k.csv", None, None)
+    some = corpus[corpus["claim"].str.contains("bear arms")].sample(100, random_state=0)
+    return pandas.concat(
+        some.assign(claim=claim, stance=sign * some["stance"]) for claim, sign in GUNS.items()
+    )
+
+
+def arguments(folder):
+    return labelled(folder / "arg_quality_rank_30k.csv", None, "test").sample(200, random_state=0)
+
+
+def graded(_):
+    written = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+    return pandas.DataFrame(
+        {"text": text, "claim": claim, "stance": label}
+        for claim, texts in written.items()
         for text, label in zip(texts, (1, 0.4, -0.4, -1), strict=True)
-    ]
-    sets = {"guns": guns, "tweets": tweets, "negated": pandas.concat(negated)}
-    some = test.sample(min(most, len(test)), random_state=0)
-    return sets | {"graded": rows(graded), "corpus": some}
+    )
 
 
-def transfer(found):
-    plain = pandas.concat([found["guns"].table, found["tweets"].table]).drop_duplicates("text")
-    both = found["negated"].table.merge(plain, on="text")
-    sizes = found["graded"].table["score"].abs().to_numpy().reshape(-1, 4)
-    mild, strong = sizes[:, [1, 2]], sizes[:, [0, 3]]
-    return {
-        "corpus r": f"{found['corpus'].r:.3f}",
-        "guns": f"{found['guns'].accuracy:.3f}",
-        "tweets": f"{found['tweets'].balanced_accuracy:.3f}",
-        "flips": f"{(both['score_x'] * both['score_y'] < 0).mean():.2f}",
-        "mild, strong": f"{mild.mean():.2f}, {strong.mean():.2f}",
-        "mild is nearer 0": f"{(mild < strong).sum()}/{mild.size}",
-    }
+def row(name, scored):
+    """The balanced accuracy with its 95% interval, and Pearson's r."""
+    sides = np.sign(scored["stance"])
+    errors = (np.sign(scored["score"]) == sides).groupby(sides).sem()
+    found, margin = stance.Evaluation(scored), 1.96 * np.hypot(*errors) / 2
+    mean = found.balanced_accuracy
+    interval = f"{mean - margin:.2f} to {min(mean + margin, 1):.2f}"
+    return f"| {name} | {len(scored)} | {mean:.3f} ({interval}) | {found.r:.2f} |"
+
+
+SETS = {
+    "tweets": test_tweets,
+    "guns": guns,
+    "arguments": arguments,
+    "graded": graded,
+    "development": development_tweets,
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scorers", nargs="+", help="each nli:NAME or regressor:./FOLDER")
-    parser.add_argument("--precision", default="auto", choices=["auto", "float32", "bfloat16"])
-    parser.add_argument("--corpus", required=True, help="arg_quality_rank_30k.csv")
     parser.add_argument(
-        "--tweets", help="text and stance on abortion; without it, development sets"
+        "folder",
+        type=Path,
+        help="holds arg_quality_rank_30k.csv, abortion-tweets.csv and other-tweets.csv",
     )
-    parser.add_argument("--rows", type=int, default=10_000, help="at most, of the test topics")
-    parser.add_argument("--out", type=Path, help="a folder for the scored rows")
+    parser.add_argument("--scorer", default="trained")
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS)[:-1])
     options = parser.parse_args()
-    final = options.tweets is not None
-    sets = (
-        tests(options.corpus, options.tweets, options.rows)
-        if final
-        else development(options.corpus)
-    )
-    table = pandas.concat(sets)
-    for number, scorer in enumerate(options.scorers):
-        with tempfile.TemporaryDirectory() as cache:
-            began = time.process_time()
-            out = options.out and options.out / f"{Path(scorer).name}.csv"
-            provider = {"type": scorer, "precision": options.precision}
-            kind = "entailment" if scorer.startswith("nli:") else "trained"
-            chosen = {"type": kind, "provider": provider}
-            scored = stance.evaluate(table, out, scorer=chosen, cache=cache).table
-            speed = len(table) / (time.process_time() - began)
-        parts = scored.groupby(table.index.get_level_values(0), sort=False)
-        found = {name: stance.Evaluation(part) for name, part in parts}
-        cells = {name: f"{one.r:.3f}; {one.accuracy:.3f}" for name, one in found.items()}
-        cells = {"scorer": scorer} | (transfer(found) if final else cells)
-        cells["texts a processor second"] = f"{speed:.0f}"
-        if not number:
-            print("|", " | ".join(cells), "|\n" + "|---" * len(cells) + "|")
-        print("|", " | ".join(cells.values()), "|", flush=True)
+    table = pandas.concat({name: SETS[name](options.folder) for name in options.sets})
+    scored = stance.evaluate(table, scorer=options.scorer).table
+    print("| Claim | Texts | Balanced accuracy | r |\n|---|---|---|---|")
+    for name, part in scored.groupby(table.index.get_level_values(0), sort=False):
+        if name == "arguments":
+            print(row("The corpus's test topics", part))
+        elif name == "graded":
+            sizes = part["score"].abs().to_numpy().reshape(-1, 4)
+            mild, strong = sizes[:, [1, 2]], sizes[:, [0, 3]]
+            print(row(f"Graded: mild is nearer 0 in {(mild < strong).sum()} of {mild.size}", part))
+        else:
+            for claim, rows in part.groupby("claim"):
+                print(row(claim, rows))
 
 
 if __name__ == "__main__":

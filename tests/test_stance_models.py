@@ -116,25 +116,48 @@ def test_scores_are_the_tanh_of_what_stock_transformers_computes(scorer, labels)
     assert list(found) == pytest.approx(model(**tokens).logits[:, 0].tanh().tolist(), abs=0.02)
 
 
-def test_adapters_score_as_the_network_that_was_trained(labels, monkeypatch):
+@pytest.mark.parametrize("layers", [None, 4])
+def test_adapters_score_as_the_network_that_was_trained(labels, layers, monkeypatch):
     from agora_plugins.stance import regressor
 
     some, trained, save = labels.head(4), [], regressor.Network.save_adapters
 
     def spied(network, file):
-        trained.extend(network.stances(list(some["text"]), list(some["claim"])))
+        trained.extend(network.supports(list(some["text"]), list(some["claim"]), batch_size=1))
         save(network, file)
 
     monkeypatch.setattr(regressor.Network, "save_adapters", spied)
     folder = stance.train(
-        labels, "small", **SMALL | {"examples": 64, "learning_rate": 5e-3}, rank=2
+        labels, "small", **SMALL | {"examples": 64, "learning_rate": 5e-3}, rank=2, layers=layers
     )
     assert sum(file.stat().st_size for file in folder.iterdir()) < 200_000
     found = stance.evaluate(some, scorer=folder).table["score"]
     assert list(found) == pytest.approx(trained, abs=0.02) and max(map(abs, trained)) > 0.05
+    with pytest.raises(agora.InputError, match="holds adapters"):
+        stance.train(labels, "further", **SMALL | {"encoder": "./small"})
     (folder / "adapter_model.safetensors").write_bytes(b"cut off")
     with pytest.raises(agora.AgoraError, match="cannot be read"):
         stance.evaluate(some, scorer=folder)
+
+
+def test_more_layers_than_the_encoder_has_are_refused(labels):
+    with pytest.raises(agora.InputError, match="this one has 6"):
+        stance.train(labels, "deep", **SMALL, rank=2, layers=7)
+
+
+def test_one_huge_activation_costs_the_other_tokens_no_precision_in_int8():
+    import torch
+
+    from agora_plugins.stance.quantization import Int8Linear
+
+    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        pytest.skip("int8 is used only on x86")
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(256, 64), torch.randn(2, 5, 256) + 1
+    inputs[0, 0, 0], inputs[1, 4] = 1000, 0
+    expected = linear(inputs)
+    error = (Int8Linear(linear)(inputs) - expected).norm(dim=-1) / expected.norm(dim=-1)
+    assert error.flatten()[1:].max() < 0.02
 
 
 def test_leaving_out_far_positions_changes_no_score():

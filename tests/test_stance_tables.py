@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 import agora
 from agora_plugins import stance
-from agora_plugins.stance.wording import Example, deny, reword, subject_of
+from agora_plugins.stance.variations import Example
+from agora_plugins.stance.wording import deny, reword, subject_of
 
 
 class Literal(agora.Scorer):
@@ -182,6 +183,12 @@ def test_a_scorer_that_is_named_amiss_gets_the_cure(options, cause):
     Path("half/training.json").write_text("{}")
     with pytest.raises(agora.InputError, match=cause):
         stance.score(pandas.DataFrame({"text": ["a"]}), claim="c", **options)
+
+
+def test_a_similarity_without_a_phrase_is_refused(cli):
+    write("in.csv", text=["gun"])
+    words = "stance", "pick", "in.csv", "--keywords", "gun", "--similarity", "0.5", "--out", "o.csv"
+    assert "without --near" in cli(*words, status=1).stderr and not Path("o.csv").exists()
 
 
 def test_what_the_reader_passed_over_is_said(cli):

@@ -1,6 +1,6 @@
 """A text encoder that reads a text beside a claim. Importing this loads torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,17 @@ def _near_positions_only(attention: Any, arguments: Any, named: dict[str, Any]) 
     middle = len(table) // 2
     attention.pos_ebd_size = span = min(middle, tokens)
     named["rel_embeddings"] = table[middle - span : middle + span]
+
+
+def _of_like_length(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
+    """Batches of row numbers that need little padding, which costs as much as text."""
+    batch: list[int] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if len(batch) == size or (batch and lengths[row] > 1.2 * lengths[batch[0]]):
+            yield batch
+            batch = []
+        batch.append(row)
+    yield batch
 
 
 class Classifier:
@@ -49,9 +60,9 @@ class Classifier:
         """Each class's column among the logits."""
         return {label.lower(): column for column, label in self.model.config.id2label.items()}
 
-    def logits(self, texts: Sequence[str], claims: Sequence[str]) -> Any:
+    def tokens(self, texts: Sequence[str], claims: Sequence[str]) -> Any:
         limit = min(MAX_TOKENS, self.tokenizer.model_max_length)
-        tokens = self.tokenizer(
+        return self.tokenizer(
             [text[: 20 * limit] for text in texts],
             list(claims),
             padding=True,
@@ -59,13 +70,22 @@ class Classifier:
             max_length=limit,
             split_special_tokens=True,  # a "</s>" in a post is text
             return_tensors="pt",
-        )
-        return self.model(**tokens.to(device())).logits.float()
+        ).to(device())
 
-    def supports(self, texts: Sequence[str], claims: Sequence[str]) -> list[float]:
+    def logits(self, texts: Sequence[str], claims: Sequence[str]) -> Any:
+        return self.model(**self.tokens(texts, claims)).logits.float()
+
+    def support(self, logits: Any) -> Any:
         """The probability of entailment minus that of contradiction."""
+        chances, labels = logits.softmax(-1), self.labels
+        return chances[:, labels["entailment"]] - chances[:, labels["contradiction"]]
+
+    def supports(self, texts: Sequence[str], claims: Sequence[str], batch_size: int) -> list[float]:
+        """Each text's support for its claim, from -1 to 1."""
+        lengths = self.tokens(texts, claims)["attention_mask"].sum(1).tolist()
+        found: dict[int, float] = {}
         with torch.inference_mode():
-            chances, labels = self.logits(texts, claims).softmax(-1), self.labels
-        return list(
-            (chances[:, labels["entailment"]] - chances[:, labels["contradiction"]]).tolist()
-        )
+            for rows in _of_like_length(lengths, batch_size):
+                logits = self.logits([texts[row] for row in rows], [claims[row] for row in rows])
+                found |= zip(rows, self.support(logits).tolist(), strict=True)
+        return [found[row] for row in range(len(texts))]

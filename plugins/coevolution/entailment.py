@@ -1,7 +1,7 @@
 """A local entailment model as a provider, so that its scores are cached and recorded."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any, ClassVar
 
 from pydantic import Field
@@ -17,17 +17,6 @@ Supports = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
 _SORTED_TOGETHER = 16
 # Plugins keep no state, so the models of the study under way are kept here.
 _loaded: dict["EntailmentModel", tuple[weights.Weights, Batcher[str, float]]] = {}
-
-
-def _of_like_length(prompts: Sequence[str], size: int) -> Iterator[list[str]]:
-    """Batches that need little padding, which costs as much as text."""
-    batch: list[str] = []
-    for prompt in sorted(prompts, key=len):
-        if len(batch) == size or (batch and len(prompt) > 1.5 * len(batch[0])):
-            yield batch
-            batch = []
-        batch.append(prompt)
-    yield batch
 
 
 class EntailmentModel(HuggingFace):
@@ -57,7 +46,7 @@ class EntailmentModel(HuggingFace):
                 f"{self.model} has no labels 'entailment' and 'contradiction'. Name a model that "
                 "was trained on MNLI, such as MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli."
             )
-        return model.supports
+        return partial(model.supports, batch_size=self.batch_size)
 
     async def complete(self, request: Request) -> Reply:
         """A prompt's first line is the claim, and the rest is the text."""
@@ -66,11 +55,8 @@ class EntailmentModel(HuggingFace):
             load = cache(lambda: self.load(found))  # on the batches' thread, as it takes seconds
 
             def work(prompts: list[str]) -> Sequence[float]:
-                supports: dict[str, float] = {}
-                for batch in _of_like_length(prompts, self.batch_size):
-                    claims, _, texts = zip(*(one.partition("\n") for one in batch), strict=True)
-                    supports |= zip(batch, load()(texts, claims), strict=True)
-                return [supports[one] for one in prompts]
+                claims, _, texts = zip(*(one.partition("\n") for one in prompts), strict=True)
+                return load()(texts, claims)
 
             _loaded[self] = found, Batcher(work, _SORTED_TOGETHER * self.batch_size)
         found, batcher = _loaded[self]

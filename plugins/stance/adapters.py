@@ -12,10 +12,10 @@ from .recipe import Recipe
 
 ADAPTERS = "adapter_model.safetensors"
 #: Written last, so a folder that has it is whole.
-CARD = "scorer.json"
+ADAPTER_CONFIG = "scorer.json"
 
 
-class Card(Settings):
+class AdapterConfig(Settings):
     """The encoder beneath the adapters, and where they sit in it."""
 
     encoder: str
@@ -24,6 +24,7 @@ class Card(Settings):
     version: str
     rank: int = Field(ge=1, le=1024)
     frozen: float = Field(ge=0, le=1)
+    layers: int | None = Field(default=None, ge=1)
 
     @classmethod
     def of(cls, recipe: Recipe, encoder: weights.Weights) -> Self:
@@ -34,17 +35,20 @@ class Card(Settings):
             version=encoder.version,
             rank=recipe.rank,
             frozen=recipe.frozen,
+            layers=recipe.layers,
         )
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         try:
-            return cls.model_validate_json((folder / CARD).read_bytes())
+            return cls.model_validate_json((folder / ADAPTER_CONFIG).read_bytes())
         except (OSError, ValidationError):
-            raise ProviderError(f"{folder / CARD} cannot be read. Train again.") from None
+            raise ProviderError(f"{folder / ADAPTER_CONFIG} cannot be read. Train again.") from None
 
     def save(self, folder: Path) -> None:
-        (folder / CARD).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        (folder / ADAPTER_CONFIG).write_text(
+            self.model_dump_json(indent=2) + "\n", encoding="utf-8"
+        )
 
     def base(self) -> weights.Weights:
         found = weights.find(self.encoder, self.revision)

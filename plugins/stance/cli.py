@@ -104,6 +104,8 @@ def pick(
     text: Text = "text",
 ) -> None:
     """Keep each author's best comment on one topic."""
+    if not near and (model or similarity != 0.4):
+        raise agora.InputError("--similarity and --model have no effect without --near.")
     picked = stance.pick(
         file,
         out,
@@ -183,6 +185,7 @@ def train(
     learning_rate: Annotated[float | None, option("RATE", "At its peak.")] = None,
     frozen: Annotated[float | None, option("SHARE", "Of the layers, left untrained.")] = None,
     rank: Annotated[int | None, option("N", "Train only LoRA adapters, of this rank.")] = None,
+    layers: Annotated[int | None, option("N", "Keep only the encoder's lowest N layers.")] = None,
     informal: Annotated[float | None, option("SHARE", "Of examples, informal posts.")] = None,
     vary: Annotated[bool, Option(help="Put claims and texts in other words.")] = True,
     leave_out: Annotated[
@@ -203,6 +206,7 @@ def train(
         learning_rate=learning_rate,
         frozen=frozen,
         rank=rank,
+        layers=layers,
         informal=informal,
         vary=vary,
         seed=seed,

@@ -14,12 +14,12 @@ import orjson
 
 from agora import Array, InputError, Ints
 
-from .unpacking import DAMAGE, MAX_LINE, LongLineError, blocks
+from .decompression import MAX_LINE, READ_ERRORS, LongLineError, blocks
 
 # The bit by which an ASCII letter's two cases differ.
 _LOWER = 0x20
 # Comparisons of this many bytes stay in the processor's nearer caches.
-_STRETCH = 1 << 18
+_CHUNK = 1 << 18
 
 
 def parse(line: bytes) -> Any:
@@ -38,8 +38,8 @@ def parse(line: bytes) -> Any:
 def _marks(data: Array) -> Ints:
     """The places of newlines, and of each b that may be the one in "subreddit"."""
     found = []
-    for start in range(0, len(data), _STRETCH):
-        part, later = data[start : start + _STRETCH], data[start + 7 : start + 7 + _STRETCH]
+    for start in range(0, len(data), _CHUNK):
+        part, later = data[start : start + _CHUNK], data[start + 7 : start + 7 + _CHUNK]
         marked = part == ord("b")
         marked[: len(later)] &= later == ord('"')
         marked |= part == ord("\n")
@@ -76,7 +76,7 @@ class Dump:
     def __init__(self, path: Path, subreddits: Collection[str]) -> None:
         self.path = path
         #: Lines so far, and how many of them were of other subreddits and so went unparsed.
-        self.lines = self.passed = 0
+        self.lines = self.unparsed = 0
         self._search = _Search(subreddits) if subreddits else None
 
     def candidates(self, reach: Callable[[int], None]) -> Iterator[tuple[int, bytes]]:
@@ -100,7 +100,7 @@ class Dump:
                 if line := bytes(block[start:end]).removeprefix(BOM_UTF8).strip():
                     yield self.lines + row + 1, line
             self.lines += len(ends)
-            self.passed += len(ends) - len(rows)
+            self.unparsed += len(ends) - len(rows)
 
     def _blocks(self, reach: Callable[[int], None]) -> Iterator[memoryview]:
         try:
@@ -123,7 +123,7 @@ class Dump:
             ) from None
         except EOFError:
             raise self._broken("is cut off") from None
-        except DAMAGE as error:
+        except READ_ERRORS as error:
             raise self._broken(f"cannot be read ({error})") from None
 
     def _broken(self, how: str) -> InputError:

@@ -1,24 +1,21 @@
 """From a dump to a table of the comments that the paper keeps."""
 
-import os
 import re
-import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 import pyarrow as pa
 
-from agora import FolderError, InputError, write_table
+from agora import InputError, write_table
 
 from ..training.progress import progress
 from .dumps import Dump, parse
+from .pseudonyms import pseudonym, read_key, without_mentions
 from .tables import check_out
 
 # Reddit's `score` is called `votes`, since here a score is a stance.
@@ -34,9 +31,6 @@ _SCHEMA = pa.schema(
 _GONE = {"[deleted]", "[removed]", "[ Removed by Reddit ]"}
 # The dump's own escapes, and then what Reddit's editor puts in an empty paragraph.
 _ENTITIES = {"&gt;": ">", "&lt;": "<", "&amp;": "&", "&#x200B;": "", "&nbsp;": " "}
-# u/name, a link to a profile or to a new message, and a profile's own subreddit.
-_MENTION = re.compile(r"(?i)((?<![^\W_])(?:u\\?/|r/u\\?_)|/user/|/compose/?\?to=)[\w\\-]{3,}")
-_LINKED_NAME = re.compile(r"(?i)\[([\w-]{3,})\](?=\([^()\s]{0,60}/u(?:ser)?/\1\b)")
 _ROWS_AT_ONCE = 8192
 
 
@@ -51,30 +45,6 @@ class Counts:
     @property
     def read(self) -> int:
         return self.kept + self.dropped.total()
-
-
-def _secret(path: str | Path | None) -> bytes:
-    """Without a key, anyone could hash a name and look it up."""
-    file = Path(path or platformdirs.user_config_path("agora") / "pseudonym.key").expanduser()
-    try:
-        if path is None and not file.exists():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with open(file, "a", opener=lambda name, flags: os.open(name, flags, 0o600)) as new:
-                new.write(secrets.token_hex(32) + "\n")
-        # Only the first line counts, so two first runs at once agree.
-        key = file.read_bytes().strip().split(b"\n")[0].strip()
-    except OSError as error:
-        raise FolderError(f"No key can be had at {file}: {error.strerror}. Give --key.") from None
-    if len(key) < 16:
-        raise InputError(f"The key in {file} is too short. Write 16 or more random characters.")
-    return blake2b(key).digest()
-
-
-def pseudonym(author: str | None, key: bytes) -> str | None:
-    """None for "[deleted]", who is many people. The letter keeps it from being a number."""
-    if not author or author == "[deleted]":
-        return None
-    return "u" + blake2b(author.lower().encode(), key=key, digest_size=8).hexdigest()
 
 
 def _why_dropped(comment: dict[str, Any], subreddits: set[str], longer_than: int) -> str | None:
@@ -98,9 +68,8 @@ def _text(body: str) -> str:
     if "&" in body:
         for entity, meaning in _ENTITIES.items():
             body = body.replace(entity, meaning)
-    if "/" in body:
-        body = _MENTION.sub(r"\1someone", _LINKED_NAME.sub("[someone]", body))
-    return body.replace("\0", "")  # with which a CSV file would pass for a binary one
+    # A CSV file that held a NUL would be taken for a binary file.
+    return without_mentions(body).replace("\0", "")
 
 
 def _row(comment: dict[str, Any], key: bytes) -> tuple[Any, ...]:
@@ -155,7 +124,7 @@ def ingest(
         if not path.exists() or path.is_dir():
             raise InputError(f"There is no file {path}.")
     names = _names([subreddits] if isinstance(subreddits, str) else subreddits)
-    secret, counts = _secret(key), Counts(absent=set(names))
+    secret, counts = read_key(key), Counts(absent=set(names))
 
     def rows(path: Path) -> Iterator[tuple[Any, ...]]:
         dump = Dump(path, names)
@@ -176,7 +145,7 @@ def ingest(
                     if counts.absent:
                         counts.absent.discard(comment["subreddit"].lower())
                     yield row
-        counts.dropped += Counter({"other subreddit": dump.passed})
+        counts.dropped += Counter({"other subreddit": dump.unparsed})
 
     def batches() -> Iterator[Any]:
         once = {path.resolve(): path for path in paths}

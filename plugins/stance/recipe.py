@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from agora import Settings
 
 from ..training.batches import of_like_length
-from .wording import INFORMAL, Example, Variations
+from .variations import INFORMAL, Example, Variations
 
 
 class Recipe(Settings):
@@ -28,12 +28,20 @@ class Recipe(Settings):
     rank: int = Field(
         default=0, ge=0, le=1024, description="Of LoRA adapters. With 0, the layers are trained."
     )
+    layers: int | None = Field(
+        default=None,
+        ge=1,
+        exclude_if=lambda layers: layers is None,
+        description="How many of the encoder's layers to keep, from the bottom. Needs `rank`.",
+    )
     seed: int = Field(default=0, ge=0, lt=2**32)
 
     @model_validator(mode="after")
-    def _posts_come_with_variation(self) -> Self:
+    def _every_setting_has_an_effect(self) -> Self:
         if not self.vary and self.informal != INFORMAL:
             raise ValueError("--no-vary trains on your rows alone, so --informal has no effect")
+        if self.layers and not self.rank:
+            raise ValueError("a scorer with --layers is saved as adapters, so give --rank too")
         return self
 
     def batches(

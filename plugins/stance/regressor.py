@@ -8,12 +8,12 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from agora import ProviderError
+from agora import InputError, ProviderError
 
 from ..coevolution.classifier import Classifier
 from ..training.hardware import device, mixed_precision
-from .adapters import ADAPTERS, Card
-from .wording import Example
+from .adapters import ADAPTERS, AdapterConfig
+from .variations import Example
 
 
 class Network(Classifier):
@@ -38,10 +38,12 @@ class Network(Classifier):
         config.id2label, config.label2id = {0: "stance"}, {"stance": 0}
         config.problem_type = "regression"
 
+    def _stacks(self) -> list[Any]:
+        return [part for part in self.model.modules() if isinstance(part, torch.nn.ModuleList)]
+
     def freeze(self, share: float) -> None:
         """Fix the embeddings and the lowest share of the layers."""
-        stacks = [part for part in self.model.modules() if isinstance(part, torch.nn.ModuleList)]
-        layers = [layer for stack in stacks if len(stack) > 1 for layer in stack]
+        layers = [layer for stack in self._stacks() for layer in stack]
         if share > 0:
             free = {
                 id(one)
@@ -62,6 +64,8 @@ class Network(Classifier):
             for name, part in base.named_modules()
             if isinstance(part, torch.nn.Linear) and part.weight.requires_grad
         ]
+        if not free:
+            raise InputError("No layer is left for adapters. Lower --frozen, with a new --out.")
         inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=free), base)
         for name, weights in self.model.named_parameters():
             if "pooler" in name and "lora_" not in name:
@@ -75,26 +79,26 @@ class Network(Classifier):
         save_file({name: one.detach().half() for name, one in self._learnt().items()}, file)
 
     def load_adapters(self, folder: Path) -> None:
-        """They are merged into the layers, and so cost no time."""
+        """The adapters are merged into the layers, and so cost no time."""
         from peft.tuners.lora import LoraLayer
 
-        card = Card.read(folder)
+        config = AdapterConfig.read(folder)
         with torch.random.fork_rng():  # fresh weights are drawn, only to be replaced
             self.give_regression_head()
-            self.give_adapters(card.rank, card.frozen)
+            self.give_adapters(config.rank, config.frozen)
         try:
             saved = load_file(folder / ADAPTERS)
             for name, weights in self._learnt().items():
                 weights.data.copy_(saved[name])
         except (OSError, KeyError, RuntimeError, SafetensorError):
             raise ProviderError(f"{folder / ADAPTERS} cannot be read. Train again.") from None
-        for part in self.model.modules():
+        for name, part in list(self.model.named_modules()):
             if isinstance(part, LoraLayer):
                 part.merge()
+                self.model.set_submodule(name, part.get_base_layer())
 
-    def stances(self, texts: Sequence[str], claims: Sequence[str]) -> list[float]:
-        with torch.inference_mode():
-            return list(self.logits(texts, claims)[:, 0].tanh().tolist())
+    def support(self, logits: Any) -> Any:
+        return logits[:, 0].tanh()
 
     def error(self, batch: Sequence[Example]) -> Any:
         texts, claims, stances = zip(*batch, strict=True)
@@ -105,6 +109,44 @@ class Network(Classifier):
     def save(self, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder)
         self.model.save_pretrained(folder)
+
+
+class Truncated(Network):
+    """The lower layers of an encoder, under a head that reads the mean of the claim's tokens.
+
+    An entailment model knows a text's side there several layers before its first token does. The
+    layers above cost time, and transfer no better.
+    """
+
+    def __init__(self, folder: Path, layers: int) -> None:
+        super().__init__(folder)
+        stacks = self._stacks()
+        if len(stacks) != 1 or len(stacks[0]) < layers:
+            sizes = " and ".join(str(len(stack)) for stack in stacks)
+            raise InputError(
+                f"--layers {layers} needs an encoder with one stack of that many layers or more, "
+                f"and this one has {sizes}. Change either, with a new --out."
+            )
+        del stacks[0][layers:]
+
+    def give_regression_head(self) -> None:
+        # From zero, so that a head which is still noise cannot pull the layers out of shape.
+        head = torch.nn.Linear(self.model.config.hidden_size, 1, bias=False, device=device())
+        torch.nn.init.zeros_(head.weight)
+        self.model.classifier = head
+
+    def logits(self, texts: Sequence[str], claims: Sequence[str]) -> Any:
+        tokens = self.tokens(texts, claims)
+        states = self.model.base_model(**tokens).last_hidden_state
+        in_claim = [[part == 1 for part in tokens.sequence_ids(row)] for row in range(len(texts))]
+        # With the separator that ends the claim.
+        read = torch.tensor(in_claim, device=device()).cummax(1).values * tokens["attention_mask"]
+        mean = (states * read[..., None]).sum(1) / read.sum(1, keepdim=True).clamp(min=1)
+        return self.model.classifier(mean).float()
+
+
+def network_of(encoder: Path, layers: int | None) -> Network:
+    return Truncated(encoder, layers) if layers else Network(encoder)
 
 
 def loss(logits: Any, stances: Any) -> Any:

@@ -1,5 +1,6 @@
 """A trained regressor as a Scorer. Its scores are cached and recorded like any model's replies."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..coevolution.entailment import EntailmentModel, Supports
 from ..providers import weights
 from ..training import shipped
 from ..training.extras import require
-from .adapters import CARD, Card
+from .adapters import ADAPTER_CONFIG, AdapterConfig
 
 
 class Regressor(EntailmentModel):
@@ -38,7 +39,8 @@ class Regressor(EntailmentModel):
     def _adapters(self) -> Path | None:
         """The folder, if it holds adapters and no whole model."""
         folder = Path(self.model or shipped.STANCE).expanduser().resolve()
-        return folder if weights.is_folder(self.model or ".") and (folder / CARD).exists() else None
+        on_hub = self.model and not weights.is_folder(self.model)
+        return folder if not on_hub and (folder / ADAPTER_CONFIG).exists() else None
 
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"model": f"regressor:{self.model}".rstrip(":")}
@@ -67,25 +69,30 @@ class Regressor(EntailmentModel):
     def find(self) -> weights.Weights:
         if not (folder := self._adapters):
             return super().find()
-        base = Card.read(folder).base()
+        base = AdapterConfig.read(folder).base()
         return weights.Weights(f"{folder.name}@{self._digest()}", base.folder, self._digest())
 
     def load(self, found: weights.Weights) -> Supports:
         import torch
 
-        from ..training.hardware import fast_type
-        from .regressor import Network
+        from ..training.hardware import fast_type, int8_is_fastest
+        from .quantization import quantize
+        from .regressor import Network, network_of
 
         dtype = fast_type() if self.precision == "auto" else getattr(torch, self.precision)
         if folder := self._adapters:
-            network = Network(found.folder)
+            layers = AdapterConfig.read(folder).layers
+            network = network_of(found.folder, layers)
             network.load_adapters(folder)
             network.model.to(dtype)
-            return network.stances
-        network = Network(found.folder, dtype)
-        if network.labels != {"stance": 0}:
-            raise ProviderError(f"{self.model} was not saved by `agora stance train`.")
-        return network.stances
+            # Only a head that reads a mean of tokens has been shown to keep its figures in int8.
+            if layers and self.precision == "auto" and int8_is_fastest():
+                quantize(network.model.base_model)
+        else:
+            network = Network(found.folder, dtype)
+            if network.labels != {"stance": 0}:
+                raise ProviderError(f"{self.model} was not saved by `agora stance train`.")
+        return partial(network.supports, batch_size=self.batch_size)
 
 
 class Trained(Scorer):

@@ -1,8 +1,5 @@
-"""Finds a corpus's topics, and picks the comments on one."""
+"""Finds a corpus's topics."""
 
-import re
-from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +12,8 @@ from ..training.extras import require
 from ..training.progress import progress
 from . import clusters
 from .embeddings import Embedder
-from .tables import check_out, load, saved
+from .picking import best_comments, load_comments
+from .tables import check_out
 
 _INSTEAD = "`agora stance pick` with --keywords or --near needs no clusters."
 
@@ -27,33 +25,6 @@ class Topics(NamedTuple):
     comments: Frame
     #: How many comments belong to no topic.
     unassigned: int
-
-
-def _comments(source: Source, text: str, *numbers: str) -> Frame:
-    table = load(source, [text], numbers)
-    return table[table[text].fillna("").str.strip() != ""]
-
-
-def best_comments(table: Frame, *within: str) -> Frame:
-    """Each author's comment with the most votes. Those of deleted accounts all stay."""
-    if (author := column(table, "author")) is None:
-        return table
-    names = table[author].astype("str").str.normalize("NFKC").str.strip().str.casefold()
-    ranked = table[list(within)].assign(author=names)
-    if title := column(table, "votes", "score"):
-        votes = pandas.to_numeric(table[title], errors="coerce").astype(float)
-        # A `score` from -1 to 1 is a stance, and to rank by that would tilt the sample.
-        stance = title.casefold() == "score" and not (votes.abs() > 1).any()
-        odd = table[title][votes.isna() if stance else votes % 1 != 0].dropna()
-        if odd.size:
-            raise InputError(
-                f"'{title}' has '{odd.iloc[0]}' where a comment's votes should be. Write whole "
-                "numbers such as 1234, or rename the column."
-            )
-        if not stance:
-            ranked = ranked.loc[votes.sort_values(ascending=False, kind="stable").index]
-    unknown = ranked["author"].fillna("").isin(["", "[deleted]"])
-    return table.loc[ranked.index[unknown | ~ranked.duplicated()].sort_values()]
 
 
 def topics(
@@ -79,7 +50,7 @@ def topics(
         check_out(folder.path / "by_topic.parquet", comments)
         check_out(folder.path / "topics.csv", comments)
         folder.check()
-    table = _comments(comments, text)
+    table = load_comments(comments, text)
     if column(table, "topic"):
         raise InputError(f"{name_of(comments)} has a column 'topic' already. Rename it.")
     # A bot's thousand copies of a text count once, or they would be a topic of their own.
@@ -133,66 +104,3 @@ def topics(
             write_table(draft / "topics.csv", summary)
             draw_map(summary, clusters.layout(centres, seed), draft / "map.svg")
     return Topics(summary, kept, int((table["topic"] < 0).sum()))
-
-
-def _any_of(keywords: str | Sequence[str]) -> str:
-    """Whole words and phrases in any case; a * stands for any letters."""
-    typed = keywords if isinstance(keywords, str) else ",".join(keywords)
-    parts = (one.strip().strip("\"'“”").split() for one in re.split(r"[,;|\n]", typed))
-    phrases = [r"\s+".join(map(re.escape, words)) for words in parts if words]
-    if not phrases:
-        raise InputError("--keywords is empty. Give words with commas between them.")
-    either = re.sub(r"(\\\*)+", r"\\pL*", "|".join(phrases))
-    either = re.sub("['’]", "['’]", either)
-    return rf"(?:^|[^\pL\pN])(?:{either})(?:$|[^\pL\pN])"
-
-
-def pick(
-    comments: Source,
-    out: Out = None,
-    *,
-    topic: int | Sequence[int] = (),
-    keywords: str | Sequence[str] | None = None,
-    near: str | None = None,
-    similarity: float = 0.4,
-    text: str = "text",
-    embedder: Embedder | None = None,
-    quiet: bool = False,
-) -> Frame:
-    """Each author's best comment among those that meet every condition given.
-
-    `comments` is a table or, with `topic`, the folder that `topics` wrote. `near` keeps those whose
-    embedding has a cosine of `similarity` or more with a phrase's.
-    """
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    wanted = np.atleast_1d(np.asarray(topic))
-    if not (len(wanted) or keywords is not None or near):
-        raise InputError("Say what to pick, with --topic, --keywords or --near.")
-    if isinstance(comments, str | Path) and Path(comments).expanduser().is_dir():
-        if not len(wanted):
-            raise InputError(
-                f"{comments} holds only the comments that fell in a topic. Add --topic, or search "
-                "the table that it was made from."
-            )
-        check_out(out, Path(comments, "topics.csv"))
-        comments = Path(comments, "by_topic.parquet")
-    check_out(out, comments)
-    table, hint = _comments(comments, text, *["topic"] * bool(len(wanted))), ""
-    if len(wanted):
-        if len(unknown := np.setdiff1d(wanted, table["topic"])):
-            raise InputError(f"There is no topic {unknown[0]}. Their numbers are in topics.csv.")
-        table = table[table["topic"].isin(wanted)].astype({"topic": int})
-    if keywords is not None:
-        holds = pc.match_substring_regex(pa.array(table[text]), _any_of(keywords), ignore_case=True)
-        table = table[np.asarray(holds)]
-    if near and len(table):
-        embedder = embedder or Embedder(quiet=quiet)
-        phrase = embedder([near])[0]
-        cosines = np.concatenate([part @ phrase for part in embedder.stream(table[text].array)])
-        table = table.assign(similarity=cosines.astype(float).round(3))[cosines >= similarity]
-        hint = f" The nearest has a --similarity of {cosines.max():.2f}."
-    if table.empty:
-        raise InputError(f"No comment in {name_of(comments)} matches. Widen the search.{hint}")
-    return saved(best_comments(table).reset_index(drop=True), out)

@@ -13,10 +13,10 @@ from ..tables import Source, column, name_of
 from ..training.extras import require
 from ..training.folder import CHECKPOINT, training_in
 from ..training.settings import checked
-from .adapters import ADAPTERS, CARD, Card
+from .adapters import ADAPTER_CONFIG, ADAPTERS, AdapterConfig
 from .recipe import Recipe
 from .tables import labelled
-from .wording import Example
+from .variations import Example
 
 
 def _corpus(
@@ -66,6 +66,11 @@ def train(
         table, claim, [leave_out] if isinstance(leave_out, str) else leave_out
     )
     batches = recipe.batches(corpus, withheld)
+    if weights.is_folder(recipe.encoder) and Path(recipe.encoder, ADAPTERS).expanduser().exists():
+        raise InputError(
+            f"{recipe.encoder} holds adapters, and training goes on only from a whole model. Give "
+            "--encoder a scorer that was trained without --rank."
+        )
     require("lora" if recipe.rank else "local")
     encoder = weights.find(recipe.encoder, None)
     if recipe.vary and not _reads_claims(encoder.folder):
@@ -79,7 +84,7 @@ def train(
         "batches": sha256(json.dumps(batches).encode()).hexdigest()[:16],
     }
     with training_in(out, record) as folder:
-        last = CARD if recipe.rank else "config.json"
+        last = ADAPTER_CONFIG if recipe.rank else "config.json"
         if not (folder.path / last).exists():
             from ..training.trainer import Trainer
 
@@ -89,7 +94,7 @@ def train(
             with folder.draft(last=last) as draft:
                 if recipe.rank:
                     network.save_adapters(draft / ADAPTERS)
-                    Card.of(recipe, encoder).save(draft)
+                    AdapterConfig.of(recipe, encoder).save(draft)
                 else:
                     network.save(draft)
     return folder.path
@@ -98,11 +103,11 @@ def train(
 def _untrained(encoder: Path, recipe: Recipe) -> Any:
     import torch
 
-    from .regressor import Network
+    from .regressor import network_of
 
     with torch.random.fork_rng():
         torch.manual_seed(recipe.seed)
-        network = Network(encoder)
+        network = network_of(encoder, recipe.layers)
         network.freeze(recipe.frozen)
         network.give_regression_head()
         if recipe.rank:

@@ -18,5 +18,11 @@ def fast_type() -> Any:
     return torch.bfloat16 if native else torch.float32
 
 
+def int8_is_fastest() -> bool:
+    """Whether this is an x86 processor without bfloat16."""
+    x86 = device().type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    return x86 and fast_type() == torch.float32
+
+
 def mixed_precision() -> Any:
     return torch.autocast(device().type, torch.bfloat16, fast_type() == torch.bfloat16)

@@ -1,4 +1,4 @@
-"""A packed or plain file as blocks of whole lines, in two buffers that are used in turn."""
+"""A compressed or plain file as blocks of whole lines, in two buffers that are used in turn."""
 
 import bz2
 import gzip
@@ -13,11 +13,11 @@ import zstandard
 
 MAX_LINE = 16 << 20
 #: What a damaged file raises. A cut-off one raises EOFError.
-DAMAGE = OSError, zstandard.ZstdError, zlib.error, lzma.LZMAError
+READ_ERRORS = OSError, zstandard.ZstdError, zlib.error, lzma.LZMAError
 # Large enough that the threads seldom wait for each other, and small enough for the cache.
 _BLOCK = 4 << 20
-# It repeats, so that it does not stand in its own packed form.
-_SEAL = b"whole" * 20
+# It repeats, so that its compressed bytes differ from the text itself.
+_SENTINEL = b"whole" * 20
 
 
 class LongLineError(Exception):
@@ -26,7 +26,7 @@ class LongLineError(Exception):
 
 class _Zstd:
     """The library's reader takes a cut-off file for a whole one. So one more frame is fed to it
-    after the file, which unpacks only if the file's last frame has ended.
+    after the file, which decompresses only if the file's last frame has ended.
     """
 
     def __init__(self, file: BinaryIO) -> None:
@@ -36,10 +36,10 @@ class _Zstd:
 
     def read(self, size: int) -> bytes:
         """What the library's reader is fed."""
-        if (packed := self._file.read(size)) or self._ended:
-            return packed
+        if (compressed := self._file.read(size)) or self._ended:
+            return compressed
         self._ended = True
-        return zstandard.compress(_SEAL)
+        return zstandard.compress(_SENTINEL)
 
     def readinto1(self, room: memoryview) -> int:
         size = 0
@@ -48,7 +48,7 @@ class _Zstd:
         except zstandard.ZstdError:
             if not self._ended:
                 raise
-        if self._ended and room[:size] != _SEAL:
+        if self._ended and room[:size] != _SENTINEL:
             raise EOFError
         return 0 if self._ended else size
 
@@ -83,8 +83,8 @@ def _whole_lines(stream: Any) -> Iterator[memoryview]:
 
 
 def blocks(file: BinaryIO, suffix: str) -> Generator[memoryview, None, None]:
-    """Each ends in a newline, but for what follows the file's last. The next is unpacked on
-    another core while this one is used, and asking for it spoils this one.
+    """Each block ends in a newline, except what follows the file's last newline. A block is valid
+    only until the next is asked for, since another thread fills the two buffers in turn.
     """
     parts = _whole_lines(_OPENERS[suffix](file) if suffix in _OPENERS else file)
     with ThreadPoolExecutor(1) as worker:
