@@ -9,7 +9,6 @@ from agora.core.settings import Plugin
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from agora.reporting.drawing import Drawing
     from agora.results.results import Results
     from agora.results.stats import Difference, Estimate
 
@@ -53,7 +52,7 @@ class Table:
 class Chart:
     """A matplotlib figure, shown in the page and saved as figures/NAME.svg."""
 
-    figure: "Figure | Drawing"
+    figure: "Figure"
     name: str
     caption: str = ""
     folded: bool = False

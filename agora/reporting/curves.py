@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from agora.reporting import style, timeline
 from agora.reporting.blocks import Block, Chart, Heading, Paragraph
@@ -116,7 +117,7 @@ def _side_by_side(
         yield Chart(figure, "curves", ", ".join([*metrics, "step by step"]), folded=first > 0)
 
 
-def _figure(series: Series, cells: Sequence[Cell], *, shared: bool) -> Drawing:
+def _figure(series: Series, cells: Sequence[Cell], *, shared: bool) -> Figure:
     """With `shared`, the panels have one scale, and so need less room between them."""
     count = len(cells)
     most = 3 if count in (3, 5, 6, 9) else 4 if shared else 2
@@ -161,7 +162,7 @@ def _figure(series: Series, cells: Sequence[Cell], *, shared: bool) -> Drawing:
             drawing.text(beside, box.top + _HEIGHT / 2, label, "center", "bottom", upright=True)
         if lowest:
             drawing.text(centre, box.bottom + 0.28, "step", "center", "top")
-    return drawing
+    return drawing.figure
 
 
 def _title(panel: Panel, width: float) -> str:

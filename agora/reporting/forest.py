@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from agora.core.arrays import Floats
@@ -38,7 +39,7 @@ def forest(
     *,
     guides: Sequence[float] = (),
     shares: bool = False,
-) -> Drawing:
+) -> Figure:
     """A row is a label and the key of its dots. One with no key is a heading."""
     rows = [(_fitted(label) if key else label, key) for label, key in rows]
     ids = [key for _, key in rows]
@@ -77,7 +78,7 @@ def forest(
     if twins:
         keys = [Key(*item) for item in _POPULATIONS.items()]
         draw_legend(drawing, across - 1.4, 0.03, [keys], 9)
-    return drawing
+    return drawing.figure
 
 
 def _fitted(label: str) -> str:

@@ -13,7 +13,6 @@ import jinja2
 
 from agora.reporting import export, style, wording
 from agora.reporting.blocks import Block, Chart, Finding, Heading, Paragraph, Table
-from agora.reporting.drawing import Drawing
 from agora.results.files import write_text
 from agora.study.study import slug
 
@@ -91,7 +90,7 @@ class Page:
                 return _table(block, self._heading)
             case Chart(figure, name, caption, folded):
                 file = self._file(name)
-                drawing = figure.svg() if isinstance(figure, Drawing) else style.svg(figure)
+                drawing = style.svg(figure)
                 write_text(self._folder / file, drawing)
                 # As an image, a figure can run no script and clash with no other figure's ids.
                 data = _base64(drawing.encode())

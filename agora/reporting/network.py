@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from math import ceil
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from agora.core.arrays import Array, Floats
 from agora.core.ties import Ties
@@ -16,9 +17,6 @@ from agora.reporting.layout import MAX_AGENTS, layout, mostly_changed
 from agora.reporting.panels import Box
 from agora.results.comparisons import Statistics
 from agora.results.results import RunResult
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MAX_TIES = 3000
 _MAX_PANELS = 20
@@ -46,7 +44,6 @@ def network(statistics: Statistics) -> Iterator[Block]:
             f" These are {len(runs)} of the {len(statistics.variants):,} variants, picked by their "
             "place in the study and not by their results."
         )
-    figure: Figure | Drawing
     if largest > MAX_AGENTS:
         figure = _histograms(snapshots)
         caption += (
@@ -132,7 +129,7 @@ def _reach(snapshots: list[Snapshot]) -> float:
     return next((end for end in (0.1, 0.25, 0.5) if most <= end), 1.0)
 
 
-def _drawings(snapshots: list[Snapshot], reach: float) -> Drawing:
+def _drawings(snapshots: list[Snapshot], reach: float) -> Figure:
     columns = 3 if len(snapshots) in (5, 6, 9) else min(4, len(snapshots))
     if crowded := max(len(one.opinions) for one in snapshots) > 250:
         columns = min(2, columns)
@@ -151,7 +148,7 @@ def _drawings(snapshots: list[Snapshot], reach: float) -> Drawing:
         x -= 0.5 + 0.075 * len(role)
         drawing.marks([(x, height + 0.3)], _look(role), 8, ["white"])
         drawing.text(x + 0.15, height + 0.3, role, "left", "center")
-    return drawing
+    return drawing.figure
 
 
 def _look(role: str) -> Look:

@@ -12,21 +12,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 
 from agora.core.arrays import Array, Floats
-from agora.reporting.drawing import without_controls
 from agora.results import stats
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 #: Okabe and Ito's colours, with two of Tol's in place of yellow and black.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#999933")
@@ -70,10 +67,8 @@ def theme() -> Iterator[None]:
 
 def grid(
     panels: int = 1, columns: int = 3, *, height: float = 2.6, share: bool = False
-) -> "tuple[Figure, list[Axes]]":
+) -> tuple[Figure, list[Axes]]:
     """A figure and its panels, row by row. With `share` they have one scale."""
-    from matplotlib.figure import Figure  # slow to import, and many reports need none
-
     columns = min(columns, panels)
     rows = ceil(panels / columns)
     figure = Figure((min(WIDTH, 5.5 * columns), height * rows + 0.4), layout="constrained")
@@ -84,7 +79,7 @@ def grid(
     return figure, axes[:panels]
 
 
-def place(figure: "Figure", left: float, top: float, width: float, height: float) -> "Axes":
+def place(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
     """A panel at a set place, in inches from the top left: far quicker than `grid`'s layout."""
     across, down = figure.get_size_inches()
     return figure.add_axes(
@@ -100,7 +95,7 @@ def palette(count: int, *, ordered: bool = False) -> list[Any]:
 
 
 def curve(
-    axes: "Axes",
+    axes: Axes,
     x: Array,
     rows: Floats,
     *,
@@ -117,7 +112,7 @@ def curve(
     axes.plot(x, centre, color=colour, **line)
 
 
-def legend(figure: "Figure", columns: int = 5) -> None:
+def legend(figure: Figure, columns: int = 5) -> None:
     """One legend above all panels, with each label once."""
     found: dict[str, Any] = {}
     for axes in figure.axes:
@@ -132,15 +127,15 @@ def wrap(text: str, width: int, lines: int = 2) -> str:
     return textwrap.fill(text, width, max_lines=lines, placeholder="…")
 
 
-def svg(figure: "Figure") -> str:
+def svg(figure: Figure) -> str:
     """The same text for the same figure."""
     _draw(figure, text := io.StringIO(), "svg")
-    # A hundredth of a point is finer than any printer.
-    drawing = without_controls(text.getvalue())
+    # XML allows no control characters, and a hundredth of a point is finer than any printer.
+    drawing = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text.getvalue())
     return re.sub(r"(?m)^([ML] \S+\.\d\d)\d*( \S+\.\d\d)\d* $", r"\1\2", drawing)
 
 
-def save(figure: "Figure", path: Path) -> None:
+def save(figure: Figure, path: Path) -> None:
     """Write an SVG, PDF or PNG file, without a date in it."""
     if (kind := path.suffix.lower().lstrip(".")) == "svg":
         path.write_text(svg(figure), encoding="utf-8")
@@ -148,7 +143,7 @@ def save(figure: "Figure", path: Path) -> None:
         _draw(figure, path, kind)
 
 
-def _draw(figure: "Figure", target: Path | io.StringIO, kind: str) -> None:
+def _draw(figure: Figure, target: Path | io.StringIO, kind: str) -> None:
     # A logarithmic axis writes its ticks as mathematics, which the theme would show as source.
     for axis in (one for axes in figure.axes for one in (axes.xaxis, axes.yaxis)):
         if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
