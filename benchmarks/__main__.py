@@ -24,6 +24,9 @@ PRELOADED = [
     "litellm",
     "networkit",
     "pandas",
+    "scipy.stats",
+    "sklearn.ensemble",
+    "statsmodels.api",
 ]
 
 

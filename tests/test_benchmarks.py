@@ -18,12 +18,11 @@ def python(*arguments):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("half", [0, 1])
-def test_every_case_gives_rows(half):
+def test_every_case_gives_rows():
     listed = python("-c", "from benchmarks.bench import all_cases; print(*all_cases())")
-    names = sorted(set(listed.split()) - LEFT_OUT)[half::2]
+    names = sorted(set(listed.split()) - LEFT_OUT)
     table = python("-m", "benchmarks", "--quick", *names)
-    assert len(names) > 5
+    assert len(names) > 10
     for name in names:
         assert f"\n| {name} | " in table
 

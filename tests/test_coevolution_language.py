@@ -294,10 +294,10 @@ def test_a_mixed_population_runs_on_a_real_model_and_a_real_scorer():
         "channel.k": 1,
         "interventions.mix.alpha": 0.5,
         "scorer": {"type": "entailment", "provider": "nli:cross-encoder/nli-deberta-v3-xsmall"},
-        "agent.max_tokens": 90,
-        "updater.max_tokens": 300,
+        "agent.max_tokens": 50,
+        "updater.max_tokens": 32,
     }
-    model = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
+    model = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
     # A model this small often breaks the form, and no claim is made about what it says.
     results = run(GAME, provider=model, topic="gun control", steps=1, set=small, max_unreadable=1)
     assert len({served.asked for served in results.manifest.models}) == 2

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tomllib
 import venv
 import zipfile
@@ -81,10 +82,19 @@ def test_the_lock_has_hashes_and_no_address():
     assert all(line.endswith("\\") for line in lock.splitlines() if not line.startswith(" "))
 
 
-def call(*command):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+def call(*command, cwd=None):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def lend_bytecode(environment):
+    """Spares it compiling the same libraries again. Python ignores what does not fit a source."""
+    ours = Path(sysconfig.get_path("purelib"))
+    (theirs,) = environment.glob("lib/*/site-packages")
+    for folder in ours.rglob("__pycache__"):
+        if (copy := theirs / folder.relative_to(ours)).parent.exists() and not copy.exists():
+            shutil.copytree(folder, copy)
 
 
 def run_the_demo(programs):
@@ -124,6 +134,7 @@ def test_the_wheel_installs_and_runs_plugins_of_every_kind(monkeypatch):
     # uv resolves the wheel's dependencies afresh as pip would, and unpacks them much faster.
     uv = sys.executable, "-m", "uv", "pip", "install", "--system-certs", "--quiet"
     call(*uv, "--python", programs / "python", wheel)
+    lend_bytecode(programs.parent)
     run_the_demo(programs)
     monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
 
@@ -134,17 +145,9 @@ def test_the_wheel_installs_and_runs_plugins_of_every_kind(monkeypatch):
     assert "strong_views" in call("bash", "-e", "-c", new + install)
     folders = [f"./agora-my-{kind}" for kind in KINDS] + ["./example"]
     call("python", "-c", f"import agora\nfor k in {KINDS}: agora.new_plugin(f'my-{{k}}', k)")
-    call(
-        sys.executable,
-        "-m",
-        "pip",
-        "wheel",
-        "--no-deps",
-        "--no-build-isolation",
-        "-w",
-        "built",
-        *folders,
-    )
+    build = "from setuptools.build_meta import build_wheel; build_wheel('../built')"
+    for folder in folders:
+        call(sys.executable, "-c", build, cwd=folder)
     call("pip", "install", "--quiet", "--no-index", *Path("built").iterdir())
     assert f"{len(KINDS) + 2} passed" in call("pytest", "-q", *folders)
 

@@ -69,17 +69,17 @@ def million_agents(b):
     b.row(f"`agora.run`, {described(large)}", python, seconds=60, megabytes=3_000)
 
 
-def fit_surrogate():
+def fit_surrogate(calls):
     from agora_plugins import surrogates
 
-    surrogates.fit("demo", "surrogate.json", posts=1, **answer_here())
+    surrogates.fit("demo", "surrogate.json", posts=1, calls=calls, **answer_here())
 
 
 def broadcast(b, kind, across=0.2):
     agents, steps = b.size((1_000_000, 1_000_000), (500, 200))
     settings = {"steps": steps, **network(b, agents, across)}
     if kind == "surrogate":
-        b.python(fit_surrogate)
+        b.python(fit_surrogate, b.size(None, 1_000))
         settings["surrogate"] = "surrogate.json"
     work = f"{steps:,} steps of {kind} agents, {described(agents)}"
     b.row(work, command(b, ATTACK, kind, **settings), seconds=120)
