@@ -30,7 +30,9 @@ class State(Message):
         default=None, description="A numeric rule's private number; see `Group.latent`."
     )
     text: str | None = Field(default=None, description="The agent's view, in its own words.")
-    memory: JsonValue = Field(default=None, description="Whatever its plugins carry forward.")
+    memory: JsonValue | None = Field(
+        default=None, description="Whatever its plugins carry forward."
+    )
 
 
 class Post(Message):

@@ -58,7 +58,7 @@ class Entry(TypedDict):
 
 
 def without_thinking(text: str) -> str:
-    return (_THINKING.sub("", text) if "<" in text else text).strip()
+    return (_THINKING.sub("", text) if "</t" in text or "</T" in text else text).strip()
 
 
 def read(words: Words, question: Question, parse: Parse, hook: str, marked: bool) -> Reading:
