@@ -63,6 +63,12 @@ def server(serve):
 
 
 @pytest.fixture
+def no_report(monkeypatch):
+    """For a test that reads no report: `agora.replay` draws one whenever it keeps its folder."""
+    monkeypatch.setattr("agora.reporting.page.write_report", lambda results: None)
+
+
+@pytest.fixture
 def cli():
     """Runs the command line, and checks its exit status. `process=True` starts a new Python."""
 

@@ -88,17 +88,21 @@ def test_every_block_is_parsed(path):
         parsers[block.language](block.text)
 
 
+@cache
+def scripts():
+    folders = ("benchmarks", "scripts", "tests")
+    return "".join(one.read_text() for name in folders for one in (ROOT / name).rglob("*.py"))
+
+
 @each_page
 def test_commands_and_options_in_prose_exist(path):
     own = {name for command in commands().values() for name in options_of(command)}
-    folders = ("benchmarks", "scripts", "tests")
-    scripts = "".join(one.read_text() for name in folders for one in (ROOT / name).rglob("*.py"))
     for span in Page(path).spans:
         named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", span))
         if span.startswith("agora "):
             assert named <= options_of(command_of(span.split())[0]), span
         elif span.startswith("--"):
-            assert all(name in own or f'"{name}"' in scripts for name in named), span
+            assert all(name in own or f'"{name}"' in scripts() for name in named), span
         elif (name := re.match(r"agora\.(\w+)\(", span)) is not None:
             assert name[1] in agora.__all__, span
 

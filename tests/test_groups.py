@@ -124,8 +124,7 @@ def test_the_report_and_the_terminal_state_the_groups_and_the_polls(results, cap
         assert "first of 6 events" in (results.path / f"figures/{name}.svg").read_text("utf-8")
 
 
-def test_a_packed_file_replays_its_groups_and_polls_without_the_ids(results, monkeypatch):
-    monkeypatch.setattr("agora.reporting.page.write_report", lambda results: None)
+def test_a_packed_file_replays_its_groups_and_polls_without_the_ids(results, no_report):
     file = agora.pack(results.path, "study.agora", replace_ids=True)
     with zipfile.ZipFile(file) as archive:
         texts = [archive.read(name) for name in archive.namelist() if name.endswith(".csv")]

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import networkx as nx
@@ -10,6 +11,7 @@ import networkx as nx
 ROOT = Path(__file__).parent.parent
 
 
+@cache
 def modules():
     """Each module's syntax tree and package, by its dotted name."""
     found = {}
@@ -22,12 +24,17 @@ def modules():
     return found
 
 
+@cache
+def import_statements(tree):
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
 def imports(tree, package):
     """Full dotted names, wherever the import stands: in a function, or only for types."""
-    for node in ast.walk(tree):
+    for node in import_statements(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        else:
             base = package[: len(package) + 1 - node.level] if node.level else []
             source = [*base, *filter(None, [node.module])]
             yield from (".".join([*source, alias.name]) for alias in node.names)

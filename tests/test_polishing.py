@@ -166,7 +166,7 @@ def test_the_plugin_contract(plugin):
 
 
 @pytest.mark.parametrize(("model", "verdict"), [(Mild(), "blunts them"), (Muffled(), "helps them")])
-def test_the_study_finds_a_planted_answer(model, verdict):
+def test_the_study_finds_a_planted_answer(model, verdict, no_report):
     only = ["baseline", "attack", "polished", "attack + polished"]
     changes = {
         "network": {"type": "erdos-renyi", "agents": 6, "edges": 15},

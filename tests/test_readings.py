@@ -101,7 +101,7 @@ def test_readings_that_a_crash_lost_are_made_again_from_the_replies():
     agora.replay("run", quiet=True)
 
 
-def test_format_1_replays_as_it_was_read_and_the_copy_needs_no_migration(version_1):
+def test_format_1_replays_as_it_was_read_and_the_copy_needs_no_migration(version_1, no_report):
     again = agora.replay(version_1("posts"), out="again", quiet=True)
     assert again.manifest.format_version == 2
     assert again.manifest.read_otherwise > 0

@@ -62,7 +62,7 @@ def test_a_missing_reply_is_named_even_if_the_cache_has_it(recorded):
         assert part in str(caught.value)
 
 
-def test_an_edited_reply_is_caught(recorded):
+def test_an_edited_reply_is_caught(recorded, no_report):
     rewrite(recorded, lambda record: record | {"text": str((int(record["text"]) + 50) % 100)})
     with pytest.raises(agora.MismatchError, match="does not reproduce"):
         agora.replay("run", out="again", quiet=True)

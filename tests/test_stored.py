@@ -54,8 +54,7 @@ def test_a_surrogate_of_version_2_gives_the_run_that_it_gave(version_2):
 
 
 @pytest.mark.parametrize("name", RUNS)
-def test_a_run_replays_to_the_same_bytes(name, version_1, monkeypatch):
-    monkeypatch.setattr("agora.reporting.page.write_report", lambda results: None)
+def test_a_run_replays_to_the_same_bytes(name, version_1, no_report):
     stored = agora.load(version_1(name))
     again = agora.replay(stored.path, out="again", quiet=True)
     for table in ("summary.csv", "metrics.csv"):

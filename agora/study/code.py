@@ -14,9 +14,9 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
@@ -52,6 +52,13 @@ def code_within(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from code_within(constant)
+
+
+@lru_cache(4096)
+def _uses_of_names(code: CodeType) -> list[tuple[dis.Instruction, dis.Instruction]]:
+    """Each instruction that imports or reads an outer name, with the one after it."""
+    uses = "IMPORT_NAME", "LOAD_DEREF", "LOAD_GLOBAL"
+    return [pair for pair in pairwise(dis.get_instructions(code)) if pair[0].opname in uses]
 
 
 def _digest(parts: Iterator[object]) -> str:
@@ -197,9 +204,7 @@ class _Reachable:
             with suppress(ValueError):  # not assigned yet
                 known[name] = cell.cell_contents
         attributes = sorted({name for code in codes for name in code.co_names})
-        for step, after in (
-            pair for code in codes for pair in pairwise(dis.get_instructions(code))
-        ):
+        for step, after in chain.from_iterable(map(_uses_of_names, codes)):
             name = step.argval
             if step.opname == "IMPORT_NAME":
                 yield self._module(name or function.__module__)

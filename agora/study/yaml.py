@@ -27,6 +27,12 @@ class _Loader(yaml.SafeLoader):
         None: [(f"tag:yaml.org,2002:{tag}", re.compile(f"({p})$")) for tag, p in _SCALARS.items()]
     }
 
+    def fetch_flow_collection_start(self, token: Any) -> None:
+        """Refuses at once, since the scanner's time grows with the square of the depth."""
+        if self.flow_level > MAX_DEPTH:
+            raise RecursionError
+        super().fetch_flow_collection_start(token)
+
 
 def _check(root: yaml.Node) -> None:
     """Count values with aliases expanded, and catch a key that would silently replace another."""

@@ -90,7 +90,7 @@ class Server(NamedTuple):
                 timeout=_TIMEOUT,
                 # By the same way as the calls will go.
                 proxy=proxy_for(self.address),
-                verify=certificates(),
+                verify=self.address.lower().startswith("https") and certificates(),
                 trust_env=False,
             )
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError):

@@ -1,6 +1,7 @@
 """A page's fenced blocks, links and headings, as a Markdown renderer finds them."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,10 +20,15 @@ class Block(NamedTuple):
     not_run: str | None
 
 
+@cache
+def _tokens(text):
+    return MarkdownIt("commonmark").enable("table").parse(text)
+
+
 class Page:
     def __init__(self, path):
         self.path = path
-        self._tokens = MarkdownIt("commonmark").enable("table").parse(path.read_text("utf-8"))
+        self._tokens = _tokens(path.read_text("utf-8"))
         self._inline = [child for token in self._tokens for child in token.children or []]
 
     @property
