@@ -25,7 +25,9 @@ def spent(out):
         pytest.param({"provider": "gpt-4.1-mini"}, marks=pytest.mark.slow),
     ],
 )
-def test_a_fifth_of_calls_failing_changes_no_byte(serve, settings):
+def test_a_fifth_of_calls_failing_changes_no_byte(serve, settings, monkeypatch):
+    # Deadlines still follow the server's pace, but each call that hangs is waited for less.
+    monkeypatch.setattr("agora.llm.deadlines._LEAST_HOSTED", 0.5)
     server = serve(Faulty())
     run("clean", **settings)
     server.share, server.input_tokens, server.output_tokens = 0.2, 0, 0
