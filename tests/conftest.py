@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 from pathlib import Path
 
 # Before numpy loads. The tests keep every core busy, and idle threads would spin against them.
@@ -24,6 +25,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 # As the command line does: the libraries' objects last, and scanning them for garbage is wasted.
 gc.set_threshold(100_000, 20, 100)
+
+
+def pytest_configure(config):
+    """The quick tests write 300 MB in small files, and sync many. That is quicker in memory."""
+    memory = Path("/dev/shm")
+    roomy = os.access(memory, os.W_OK) and shutil.disk_usage(memory).free > 4e9
+    if roomy and "not install" in config.option.markexpr and "TMPDIR" not in os.environ:
+        os.environ["TMPDIR"] = tempfile.tempdir = str(memory)
 
 
 def pytest_collection_finish():

@@ -1,6 +1,5 @@
-import json
-
 import numpy as np
+import orjson
 import pandas
 import pytest
 from made_pairs import library_scores, made_pairs, rephrase
@@ -66,7 +65,7 @@ def test_the_saved_forest_is_scikit_learns(fitted, folder):
 
 
 def test_the_saved_network_has_two_units_a_measure(fitted, folder):
-    layers, x = json.loads((folder / "corrector.json").read_text())["network"], parts()[2]
+    layers, x = orjson.loads((folder / "corrector.json").read_bytes())["network"], parts()[2]
     hidden = np.tanh(x @ layers["hidden"]["slopes"] + layers["hidden"]["intercept"])
     expected = x + hidden @ layers["output"]["slopes"] + layers["output"]["intercept"]
     assert np.count_nonzero(layers["output"]["slopes"], axis=0).tolist() == [2, 2, 2]
@@ -174,9 +173,9 @@ def test_pairs_that_cannot_be_told_apart_and_another_scorer():
     ],
 )
 def test_a_damaged_corrector_is_refused(fitted, folder, tmp_path, part, key, value):
-    data = json.loads((folder / "corrector.json").read_text())
+    data = orjson.loads((folder / "corrector.json").read_bytes())
     data[part][key] = value
-    (tmp_path / "corrector.json").write_text(json.dumps(data))
+    (tmp_path / "corrector.json").write_bytes(orjson.dumps(data))
     with pytest.raises(InputError, match="not a whole corrector"):
         Corrector.load(tmp_path)
 
