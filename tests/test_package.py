@@ -94,7 +94,8 @@ def lend_bytecode(environment):
     (theirs,) = environment.glob("lib/*/site-packages")
     for folder in ours.rglob("__pycache__"):
         if (copy := theirs / folder.relative_to(ours)).parent.exists() and not copy.exists():
-            shutil.copytree(folder, copy)
+            # Another test's process may be writing one, under a longer name.
+            shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("*.pyc.*"))
 
 
 def run_the_demo(programs):
