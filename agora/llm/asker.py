@@ -37,7 +37,7 @@ class Draw(NamedTuple):
 
 
 @dataclass(slots=True)
-class Call:
+class Attempt:
     """One attempt at a question."""
 
     source: Source
@@ -48,11 +48,12 @@ class Call:
     key: str
     #: The prompt, with a reminder after the first attempt.
     sent: str
-    attempt: int = 0
+    #: How many attempts came before it.
+    number: int = 0
 
     @property
     def is_last(self) -> bool:
-        return self.question.once or self.attempt + 1 == ATTEMPTS
+        return self.question.once or self.number + 1 == ATTEMPTS
 
 
 def key_of(source: Source, question: Question, prompt: str, draw: list[object]) -> str:
@@ -146,25 +147,25 @@ class Asker:
             parse = on_reversed_scale(parse, template, draw.plugin)
         self.meter.questions += 1
         key = self.key(source, question, prompt, [*draw, 0] if question.sampled else [0])
-        call = Call(source, question, prompt, draw, step, key, prompt)
+        attempt = Attempt(source, question, prompt, draw, step, key, prompt)
         while True:
             if (words := self._unsampled.get(key)) is None:
                 if (stored := self._recording.take(key)) is not None:
                     self._pool.tally.hits += 1
-                record = stored or await self.fetch(call)
+                record = stored or await self.fetch(attempt)
                 words = Words(record["text"], record["finish"])
                 first = question.sampled or self._unsampled.setdefault(key, words) is words
                 if first and self.meter.count(record):
                     self._pool.check_served(record["asked"], record["model"])
                     self._pool.check_weights(source, record.get("fingerprint"))
             now = readings.read(words, question, parse, draw.hook, marked)
-            text, value, problem = self._as_recorded(call, words, now, parse)
-            if problem is None or call.is_last:
+            text, value, problem = self._as_recorded(attempt, words, now, parse)
+            if problem is None or attempt.is_last:
                 break
             self.meter.asked_again += 1
             sent = templates.render("again", {"prompt": prompt, "problem": str(problem)})
-            key = self._next_key(call)
-            call = replace(call, key=key, sent=sent, attempt=call.attempt + 1)
+            key = self._next_key(attempt)
+            attempt = replace(attempt, key=key, sent=sent, number=attempt.number + 1)
         replies.append(text)
         cell = cell_of(template, subject)
         self._losses.asked[cell] += 1
@@ -178,24 +179,24 @@ class Asker:
             self._monitor.lose(cell, key, example)
         raise problem
 
-    def _next_key(self, call: Call) -> str:
+    def _next_key(self, attempt: Attempt) -> str:
         # It has the template of the reminder but not the reminder itself, so that recordings
         # outlive any rewording of a parser's messages.
         reminder = self.templates.used.get("again") or self.templates.source("again")
-        name = [*(call.draw if call.question.sampled else ()), call.attempt + 1, reminder]
-        return self.key(call.source, call.question, call.prompt, name)
+        name = [*(attempt.draw if attempt.question.sampled else ()), attempt.number + 1, reminder]
+        return self.key(attempt.source, attempt.question, attempt.prompt, name)
 
-    def _as_recorded(self, call: Call, words: Words, now: Reading, parse: Parse) -> Reading:
+    def _as_recorded(self, attempt: Attempt, words: Words, now: Reading, parse: Parse) -> Reading:
         """How the run read this reply before, or else as it is read `now`, which is recorded."""
-        key, draw = call.key, call.draw
-        check = readings.check_of(words, None if call.question.sampled else [*draw])
+        key, draw = attempt.key, attempt.draw
+        check = readings.check_of(words, None if attempt.question.sampled else [*draw])
         today = readings.entry_of(now, words, key, check)
         if (entry := self._recording.take_reading(key, check)) is None:
             entry = today
             if (old := self._recording.format1) is not None:
-                who = draw.agent, draw.plugin, draw.hook, call.step
-                next_key = None if call.is_last else partial(self._next_key, call)
-                then = old.reading(now, words, call.question, parse, who, next_key)
+                who = draw.agent, draw.plugin, draw.hook, attempt.step
+                next_key = None if attempt.is_last else partial(self._next_key, attempt)
+                then = old.reading(now, words, attempt.question, parse, who, next_key)
                 entry = readings.entry_of(then, words, key, check)
             self._recording.add_reading(entry)
         if entry == today:
@@ -210,33 +211,33 @@ class Asker:
                 "was not stored. Install the version of the plugin that made the recording."
             ) from None
 
-    async def fetch(self, call: Call) -> Record:
+    async def fetch(self, attempt: Attempt) -> Record:
         """A reply that the recording lacks, recorded before it is returned."""
-        source, question, key, draw = call.source, call.question, call.key, call.draw
+        source, question, key, draw = attempt.source, attempt.question, attempt.key, attempt.draw
         kept: list[Record] = []
 
         def keep(answer: Answer, paid: bool = True) -> None:
-            name = [*draw, call.attempt]
-            kept.append({**answer, "key": key, "paid": paid, "draw": name, "prompt": call.sent})
+            name = [*draw, attempt.number]
+            kept.append({**answer, "key": key, "paid": paid, "draw": name, "prompt": attempt.sent})
             self._recording.add(kept[0])
 
         answer = self._elsewhere(key) or self._pool.cached(source, key)
         if answer is None:
             request = Request(
-                messages=({"role": "user", "content": call.sent},),
+                messages=({"role": "user", "content": attempt.sent},),
                 temperature=question.temperature,
                 max_tokens=question.max_tokens,
                 json_schema=question.json_schema,
                 seed=int(key[:7], 16),
             )
             try:
-                priority, kind = (self._rank, call.step), question.template
+                priority, kind = (self._rank, attempt.step), question.template
                 answer = await self._pool.fetch(source, key, request, priority, keep, kind)
             except MissingReplyError:
                 raise MissingReplyError(
-                    f"No reply is stored for {self._label}, step {call.step} ({draw.step}), agent "
-                    f"'{draw.agent}': the prompt '{question.template}' from {draw.plugin}."
-                    f"{draw.hook} to {source.model}, attempt {call.attempt + 1}. Offline, no "
+                    f"No reply is stored for {self._label}, step {attempt.step} ({draw.step}), "
+                    f"agent '{draw.agent}': the prompt '{question.template}' from {draw.plugin}."
+                    f"{draw.hook} to {source.model}, attempt {attempt.number + 1}. Offline, no "
                     "model can be asked; `agora run` without --offline would ask for it."
                 ) from None
         if not kept:

@@ -11,7 +11,7 @@ from agora.core.arrays import Floats
 from agora.core.settings import name_of
 from agora.engine.concurrency import together
 from agora.engine.rows import ROWS_AT_ONCE, Row, answer_rows, in_order
-from agora.llm.asker import Asker, Call
+from agora.llm.asker import Asker, Attempt
 from agora.llm.losses import LossMonitor
 from agora.llm.options import Options
 from agora.llm.pool import Pool
@@ -113,13 +113,13 @@ class _BatchDryRun(DryRun):
         depth = float(np.ceil(amounts[0, 1] / ROWS_AT_ONCE))
         return self._need(amounts, 0, stored, depth)
 
-    async def fetch(self, call: Call) -> Record:
-        key = call.key
-        answer, text = self._stored(call.source, key), self._typical(call)
+    async def fetch(self, attempt: Attempt) -> Record:
+        key = attempt.key
+        answer, text = self._stored(attempt.source, key), self._typical(attempt)
         self._found += answer is not None
-        if answer is None and not call.attempt and key not in self._asked:
+        if answer is None and not attempt.number and key not in self._asked:
             self._asked.add(key)
-            self._total += self._amounts(call, text)
+            self._total += self._amounts(attempt, text)
         return self._as_record(key, answer, text)
 
 

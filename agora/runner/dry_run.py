@@ -19,7 +19,7 @@ from agora.engine.execute import execute
 from agora.engine.setup import set_up
 from agora.engine.simulation import Simulation
 from agora.engine.timeline import changes_at, interventions_with
-from agora.llm.asker import Asker, Call, Unrecorded
+from agora.llm.asker import Asker, Attempt, Unrecorded
 from agora.llm.pool import Pool, Source
 from agora.llm.recording import Answer, Record
 from agora.protocols import FeedChannel, defines
@@ -155,22 +155,22 @@ class DryRun(Asker):
         unpriced, prompts = frozenset(self._unpriced), frozenset(self.templates.used)
         return Need(amounts, error, stored, depth, unpriced, prompts)
 
-    async def fetch(self, call: Call) -> Record:
-        key, step = call.key, call.step
-        answer, text = self._stored(call.source, key), self._typical(call)
+    async def fetch(self, attempt: Attempt) -> Record:
+        key, step = attempt.key, attempt.step
+        answer, text = self._stored(attempt.source, key), self._typical(attempt)
         self._found += answer is not None
-        if call.draw.hook == "answer":
-            if answer is None and not call.attempt:
+        if attempt.draw.hook == "answer":
+            if answer is None and not attempt.number:
                 share = _UNSHARED * bool(step) if key in self._asked else 1
-                self._polls += self._amounts(call, text) * share
+                self._polls += self._amounts(attempt, text) * share
                 self._asked.add(key)
             return self._as_record(key, answer, text)
         if answer is None and self._first_missing is None:
             self._first_missing = step
-        if self._first_missing is not None and not call.attempt:
+        if self._first_missing is not None and not attempt.number:
             self._unsampled.clear()  # typical texts are all alike, and real ones will not be
             who_pays = 2 if answer is not None else int(key in self._asked)
-            self._steps[step][who_pays] += self._amounts(call, text)
+            self._steps[step][who_pays] += self._amounts(attempt, text)
             self._asked.add(key)
             self._allowance -= 1
             first = max(self._first_missing, self._first_typical - 1)
@@ -178,21 +178,21 @@ class DryRun(Asker):
                 self._simulation.last = step
         return self._as_record(key, answer, text)
 
-    def _typical(self, call: Call) -> str:
-        question = call.question
+    def _typical(self, attempt: Attempt) -> str:
+        question = attempt.question
         text = question.example or "and so on " * (question.max_tokens // 5) or "0"
-        marked = self.templates.asks_for_marks(question.template, call.sent)
+        marked = self.templates.asks_for_marks(question.template, attempt.sent)
         return f"<post>{text}</post>" if marked else text
 
     def _as_record(self, key: str, answer: Answer | None, text: str) -> Record:
         made_up: Any = {"text": text, "finish": "stop", "asked": "", "endpoint": "", "model": ""}
         return {**(answer or made_up), "key": key, "paid": False}  # type: ignore[typeddict-item]
 
-    def _amounts(self, call: Call, reply: str) -> Floats:
-        source, most = call.source, call.question.max_tokens
+    def _amounts(self, attempt: Attempt, reply: str) -> Floats:
+        source, most = attempt.source, attempt.question.max_tokens
         if (price := source.provider.price()) is None:
             self._unpriced.add(source.model)
-        sent, got = (len(text.encode()) // _BYTES_A_TOKEN for text in (call.sent, reply))
+        sent, got = (len(text.encode()) // _BYTES_A_TOKEN for text in (attempt.sent, reply))
         return _amounts(sent + 6, got + 1, most, source.provider.thinking_tokens(), price)
 
 
