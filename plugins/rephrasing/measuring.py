@@ -79,9 +79,9 @@ class Measurer:
         else:
             scores = agora.score(texts, scorer=self.scorer, **self.options)
         # Predictions are clipped to the scale, and densities are drawn on it.
-        for score in scores[np.abs(scores) > 1 + 1e-9]:
+        if len(outside := scores[np.abs(scores) > 1 + 1e-9]):
             raise PluginError(
-                f"The scorer {self.name} gave {score:g}. Have it scale its scores to -1 to 1."
+                f"The scorer {self.name} gave {outside[0]:g}. Have it scale its scores to -1 to 1."
             )
         return scores[:, None]
 

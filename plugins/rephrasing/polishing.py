@@ -26,7 +26,7 @@ from . import vader
 from .generating.asking import Instruction
 
 _RESTORE = Instruction(prompt="restore", tidy=False)
-# This many posts in another language may be chance, even if they are the first of a run.
+# A run is not refused for so few posts in another language, even if they are its only ones.
 _FEW = 4
 
 
@@ -51,8 +51,8 @@ class Rephrase(Intervention, Instruction):
         self.check_template(scenario)
 
     def polishes(self, world: World, author: int, rng: Random) -> bool:
-        """A seed puts all users in one order, and the first of them polish. So every condition
-        has the same polishers, and those of a smaller share are among a larger one's.
+        """The seed ranks the users at random, and those at the top polish. So every condition has
+        the same polishers, and a larger share includes the polishers of a smaller one.
         """
         among = world.everyone
         if self.who != "everyone":

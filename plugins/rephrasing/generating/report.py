@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from agora import Block, Heading, Paragraph, Results, RunResult, Section, Table, wording
 
+from ..pairs import SIDES
 from .pairs import Generated, labels
 from .task import CUT_OFF, LONGEST, NO_REPLY, REFUSED, REPHRASED, STATUSES, TOO_LONG
 
@@ -27,14 +28,16 @@ class CorpusSection(Section):
         yield Heading("What became of the texts")
         texts, size = first.outcome.steps, len(results.rows)
         which = f"All {size:,}" if texts == size else f"A random {texts:,} of the {size:,}"
-        following = f" To measure the shift in sentiment: agora rephrase compare {file} --out DIR"
+        following = ""
+        if generated.sides == list(SIDES):
+            following = (
+                f" To measure the shift in sentiment: agora rephrase compare {file} --out DIR"
+            )
         yield Paragraph(
             f"{which} texts, with {wording.counted(len(results.seeds), 'sample')} of each from "
             f"each model and prompt. "
             f"{file} has a row for every sample. Where its status is not '{REPHRASED}', "
-            f"its column '{generated.sides[1]}' is empty, and no score is made of it."
-            + following
-            * (generated.sides == ["original", "rephrased"])
+            f"its column '{generated.sides[1]}' is empty, and no score is made of it." + following
         )
         yield from (Paragraph(note) for note in results.manifest.notes)
         yield from (Paragraph(text, warning=True) for text in cautions(generated))

@@ -48,7 +48,7 @@ def evaluate(
     `meaning` compares sentence embeddings too. The options are `restore`'s, `model` among them.
     """
     rows = examples(usable_pairs(pairs, original, rephrased), "test", originals)
-    require_english([row.text for row in rows], "`restore` takes any language.")
+    require_english([row.text for row in rows], "Use `restore`, which scores no text.")
     restored = restore(pandas.DataFrame(rows, columns=list(Example._fields)), out, **options)
     table = restored.table
     origin = pandas.factorize(table["original"])[0]

@@ -32,7 +32,7 @@ def usable_pairs(source: Source, original: str, rephrased: str, *needs: str) -> 
     )
 
 
-def _lot(original: str) -> float:
+def _hashed(original: str) -> float:
     """From 0 to 1, whatever the case and spacing."""
     letters = "".join(original.casefold().split())
     return int.from_bytes(sha256(letters.encode()).digest()[:6]) / 2**48
@@ -42,8 +42,8 @@ def part_of(original: str) -> Part:
     """It depends on the text alone. So a model never meets its training texts in a test, whichever
     seed trained it, and however the table has grown or been sorted since.
     """
-    lot = _lot(original)
-    return "train" if lot < 0.7 else "validation" if lot < 0.8 else "test"
+    hashed = _hashed(original)
+    return "train" if hashed < 0.7 else "validation" if hashed < 0.8 else "test"
 
 
 def examples(pairs: Pairs, part: Part, originals: int | None = None) -> list[Example]:
@@ -59,5 +59,5 @@ def examples(pairs: Pairs, part: Part, originals: int | None = None) -> list[Exa
             f"No pair of {pairs.name} with two different sides falls in the part '{part}'. Bring "
             "more: several hundred originals train a first model."
         )
-    chosen = sorted(rephrasings, key=lambda original: (_lot(original), original))[:originals]
+    chosen = sorted(rephrasings, key=lambda original: (_hashed(original), original))[:originals]
     return [Example(text, one) for one in chosen for text in [one, *sorted(rephrasings[one])]]

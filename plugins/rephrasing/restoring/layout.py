@@ -34,7 +34,7 @@ class Layout:
         if tokenizer.eos_token_id is None or self._human == self._machine:
             raise ProviderError("This model's tokenizer lacks an end token or English letters.")
         #: What stands between the prompt and the original.
-        self.bridge = [self._machine, *self.tokens("\n")]
+        self.lead_in = [self._machine, *self.tokens("\n")]
 
     def tokens(self, text: str) -> list[int]:
         """A special token's name in a user's text stays text."""
@@ -49,7 +49,7 @@ class Layout:
         if example.is_human:
             return Row(prompt, len(prompt) - 1, [])
         original = self.tokens(example.original)
-        return Row(prompt + self.bridge + original, len(prompt) - 1, [*original, self.end])
+        return Row(prompt + self.lead_in + original, len(prompt) - 1, [*original, self.end])
 
     def odds(self, logits: Any) -> Any:
         """The log odds that a text was rephrased, from the logits that follow its prompt."""

@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 
 _EDITED_AT_ONCE = 256
 # Plugins keep no state, so the models of the study under way are kept here.
-_loaded: dict["DeRephraser", "Restorer"] = {}
-_editors: dict["DeRephraser", Batcher[str, str]] = {}
+_loaded: dict["DeRephraser", "Batcher[str, str] | Restorer"] = {}
 
 
 def _replaying(info: ValidationInfo) -> bool:
@@ -112,18 +111,25 @@ class DeRephraser(HuggingFace):
 
     def ready(self) -> None:
         if self._hosted:
+            self._refuse("hosted", "certainty", "precision", "batch_size")
             self._hosted.ready()
-        elif self._checked_editor():
-            for name in "precision", "batch_size":
-                if getattr(self, name) != type(self).model_fields[name].default:
-                    raise ProviderError(f"This de-rephraser is an editor, which has no {name}.")
+        elif self._is_editor:
+            self._refuse("an editor", "precision", "batch_size", "cost")
+            self._check_revision()
         else:
+            self._refuse("a local model", "cost")
             self._card().base()
 
-    def _checked_editor(self) -> bool:
-        if is_editor := (self._folder / EDITOR).is_file():
-            self._check_revision()
-        return is_editor
+    def _refuse(self, kind: str, *unused: str) -> None:
+        for name in unused:
+            if getattr(self, name) != type(self).model_fields[name].default:
+                raise ProviderError(
+                    f"This de-rephraser is {kind}, and has no {name}. Leave it out."
+                )
+
+    @property
+    def _is_editor(self) -> bool:
+        return (self._folder / EDITOR).is_file()
 
     def _check_revision(self) -> None:
         if weights.digest(str(self._folder)) != self.revision:
@@ -148,26 +154,28 @@ class DeRephraser(HuggingFace):
         text = text_in(request.messages[-1]["content"])
         if self._hosted:
             return await self._hosted.complete(request.replace(messages=chat(text)))
-        if self not in _editors and self not in _loaded and self._checked_editor():
+        if self not in _loaded:
+            _loaded[self] = self._load()
+        if isinstance(model := _loaded[self], Batcher):
+            name = f"{self._folder.name}@{self.revision}"
+            return Reply(text=await model(text), model=name, fingerprint=self.revision)
+        return await model.reply(request.replace(messages=({"role": "user", "content": text},)))
+
+    def _load(self) -> "Batcher[str, str] | Restorer":
+        if self._is_editor:
             from .editor import Editor
 
+            self._check_revision()
             restore = partial(Editor.read(self._folder).restore, certainty=self.certainty)
-            _editors[self] = Batcher(restore, _EDITED_AT_ONCE)
-        if self in _editors:
-            name = f"{self._folder.name}@{self.revision}"
-            return Reply(text=await _editors[self](text), model=name, fingerprint=self.revision)
-        if self not in _loaded:
-            from .restorer import Restorer
+            return Batcher(restore, _EDITED_AT_ONCE)
+        from .restorer import Restorer
 
-            card = self._card()
-            decoding = card.decoding(self.certainty)
-            _loaded[self] = Restorer(self._folder, card, decoding, self.precision, self.batch_size)
-        alone = request.replace(messages=({"role": "user", "content": text},))
-        return await _loaded[self].reply(alone)
+        card = self._card()
+        decoding = card.decoding(self.certainty)
+        return Restorer(self._folder, card, decoding, self.precision, self.batch_size)
 
     async def close(self) -> None:
-        _editors.pop(self, None)
         if self._hosted:
             await self._hosted.close()
-        elif restorer := _loaded.pop(self, None):
-            restorer.stop()
+        elif (model := _loaded.pop(self, None)) and not isinstance(model, Batcher):
+            model.stop()

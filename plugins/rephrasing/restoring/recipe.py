@@ -25,8 +25,8 @@ class Recipe(Settings):
     seed: int = Field(default=0, ge=0, lt=2**32)
 
     def batches(self, examples: Sequence[Example]) -> list[list[Example]]:
-        """An identity pair goes in the step of one of its rephrasings. What the two say then
-        cancels out of the gradient, and how they say it remains.
+        """An original's pair with itself is in the same step as one of its rephrasings. The two
+        have the same subject, so the gradient teaches only how their wording differs.
         """
         chance, batches = Random(self.seed), []
         families = [list(family) for _, family in groupby(examples, lambda one: one.original)]

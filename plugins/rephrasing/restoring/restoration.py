@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agora import Provider, Results, write_table
+from agora import InputError, Provider, Results, wording, write_table
 
 from ...providers import weights
 from ...tables import Frame, Source
 from ...training.settings import checked
 from ..generating.batch import generate
-from ..generating.task import REPHRASED
+from ..generating.task import REPHRASED, read_corpus
+from ..vader import require_english
 from .asking import tidy
 from .provider import DeRephraser
 
@@ -30,7 +31,8 @@ class Restored:
 
     def account(self) -> str:
         counts = self.table["status"].value_counts()
-        said = f"Changed {counts.get(CHANGED, 0):,} texts and kept {counts.get(KEPT, 0):,}."
+        changed = wording.counted(int(counts.get(CHANGED, 0)), "text")
+        said = f"Changed {changed} and kept {counts.get(KEPT, 0):,}."
         others = counts.drop([CHANGED, KEPT], errors="ignore").sort_index()
         listed = ", ".join(f"{status} {count:,}" for status, count in others.items())
         return f"{said} Also left as they came: {listed}." if listed else said
@@ -38,6 +40,8 @@ class Restored:
 
 def provider_of(model: Model, certainty: float | None) -> Provider:
     if isinstance(model, Provider):
+        if certainty is not None:
+            raise InputError("Give `certainty` to the provider itself, and not beside it.")
         return model
     name = str(model or "").removeprefix(DeRephraser.option)
     if name and not weights.is_folder(name) and (isinstance(model, Path) or Path(name).is_dir()):
@@ -57,10 +61,14 @@ def restore(
 
     The options are `generate`'s: `text` (the column), `limit`, `cache`, `max_cost` and so on.
     """
+    provider = provider_of(model, certainty)
+    if provider.languages == ("en",):  # or it would keep every text, as if people wrote them all
+        texts = read_corpus(corpus, options.get("text"), 0)[0]["text"].to_pylist()
+        require_english(texts, "So does this de-rephraser. Train a language model for these texts.")
     generated = generate(
         corpus,
         out,
-        providers=provider_of(model, certainty),
+        providers=provider,
         prompts="restore",
         temperature=0,
         tidy=False,

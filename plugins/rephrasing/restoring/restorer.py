@@ -68,7 +68,7 @@ class Restorer(Generator):
 
         layout, text = self._layout, tidy(request.messages[-1]["content"])
         prompt, own = layout.prompt(text), layout.tokens(text)
-        # A reply of thrice the text's length has lost its way, and would hold up its batch.
+        # A reply of three times the text's length is a loop, and would hold up its batch.
         limit = min(request.max_tokens, layout.room - len(prompt), 3 * len(own) + 32)
         chance = torch.Generator(self.model.device).manual_seed(request.seed)
         bonus = self.decoding.copy_bonus
@@ -79,21 +79,21 @@ class Restorer(Generator):
     def generate(self, drafts: list[Any]) -> None:
         if fitting := [draft for draft in drafts if draft.limit > 0]:
             super().generate(fitting)
-        # A text that was rephrased is not its own original, so there the bonus went too far.
+        # A rephrasing differs from its original, so a mere copy means that the bonus was too high.
         if copies := [draft for draft in drafts if draft.copy_bonus and _is_copy(draft)]:
             for draft in copies:
                 draft.copy_bonus, draft.tokens, draft.text = 0, [], None
             super().generate(copies)
 
     def advance(self, draft: Any, logits: Any) -> bool:
-        bridge = self._layout.bridge
+        lead_in = self._layout.lead_in
         if not draft.tokens:
             draft.odds = float(self._layout.odds(logits))
             if draft.odds <= self.decoding.threshold:
                 draft.text = draft.request.messages[-1]["content"]
                 return False
-        if len(draft.tokens) < len(bridge):
-            draft.tokens.append(bridge[len(draft.tokens)])
+        if len(draft.tokens) < len(lead_in):
+            draft.tokens.append(lead_in[len(draft.tokens)])
         else:
             logits[list(+draft.unused)] += draft.copy_bonus
             if (token := sample(logits, draft)) == self._layout.end:
@@ -104,7 +104,7 @@ class Restorer(Generator):
         return bool(len(draft.tokens) < draft.limit)
 
     def text_of(self, draft: Draft) -> str:
-        written = draft.tokens[len(self._layout.bridge) :]
+        written = draft.tokens[len(self._layout.lead_in) :]
         plainly = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
         return tidy(self.tokenizer.decode(written, **plainly))
 

@@ -1,4 +1,4 @@
-"""The loss that a local de-rephraser descends."""
+"""Tunes the adapter of a local de-rephraser, and defines its loss."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -61,7 +61,7 @@ def tune(
 
 
 def _round_frozen_layers(model: Any) -> None:
-    """Once, as mixed precision would in every step."""
+    """Convert them to bfloat16 once. Mixed precision would convert them in every step."""
     for name, layer in model.named_modules():
         if name.endswith(".base_layer"):
             layer.bfloat16()
