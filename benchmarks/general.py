@@ -50,14 +50,14 @@ def restored(editor, test):
     return test
 
 
-def mixes(corrector, scored, rows, rng):
+def mixes(corrector, scored, rows, rng, anyway=False):
     """Ten mixes at each of five shares, of one domain's texts."""
     texts, y, x = scored.pairs.table.iloc[rows], scored.original[rows], scored.rephrased[rows]
     human, model = (corrector.detector.read(texts[s].tolist()) for s in ("original", "rephrased"))
     for share in np.repeat([0, 0.25, 0.5, 0.75, 1], 10):
         chosen = rng.permutation(len(rows)) < share * len(rows)
         scores, reading = np.where(chosen[:, None], x, y), Reading(*np.where(chosen, model, human))
-        found = corrector.estimate(scores, np.arange(len(rows)), reading, fewest=FEWEST)
+        found = corrector.estimate(scores, np.arange(len(rows)), reading, anyway, FEWEST)
         mean, true, seen = found.means[-1], y[:, -1].mean(), scores[:, -1].mean()
         yield {
             "domain": texts["domain"].iloc[0],

@@ -30,6 +30,8 @@ TABLE = {
     "as well as": ["and"],
     "innovative": ["(adjective)"],
     "truly": ["(adverb)"],
+    "essence": ["nature"],
+    "falls short": ["fails"],
     "moreover": ["(opener)"],
 }
 
@@ -43,6 +45,7 @@ TABLE = {
         ("Moreover, it truly works. I mean it truly.", "It works. I mean it."),
         ("Tea, as well as cake.", "Tea, and cake."),
         ("Two  spaces\nstay, a crucial\tpoint ", "Two  spaces\nstay, an important\tpoint "),
+        ("The essence of it falls short.", "The nature of it fails."),
         *(
             (same, same)
             for same in [
@@ -52,6 +55,7 @@ TABLE = {
                 "The most innovative method.",
                 "It works as well as mine.",
                 "We saw the exhibit.",
+                "In essence, it falls short of the mark.",
                 "She is challenging the rules.",
                 "They joined Crucial Systems. Crucial Systems grew.",
                 'He said "a crucial step" and “we utilize it”.',
@@ -135,6 +139,21 @@ def test_settings_that_an_editor_would_ignore_are_refused():
         rephrasing.train(pairs.head(20), "out", model="edits")
     with pytest.raises(agora.ProviderError, match="has no precision"):
         agora.registry.load("provider", "de-rephraser")(precision="float16").ready()
+    assert not Path("out").exists()
+
+
+def test_a_certainty_that_would_have_no_effect_is_refused():
+    texts = pandas.DataFrame({"text": [ORNATE]})
+    with pytest.raises(agora.ProviderError, match="hosted, and has no certainty"):
+        rephrasing.DeRephraser(model="ft:gpt-4o-mini-2024-07-18:lab::a1B2", certainty=0.9).ready()
+    with pytest.raises(agora.InputError, match="to the provider itself"):
+        rephrasing.restore(texts, "out", model=rephrasing.DeRephraser(), certainty=0.9)
+
+
+def test_the_shipped_one_refuses_another_language():
+    texts = pandas.DataFrame({"text": ["Das Essen war wirklich sehr gut, wir kommen wieder."]})
+    with pytest.raises(agora.InputError, match="in another language"):
+        rephrasing.restore(texts, "out")
     assert not Path("out").exists()
 
 

@@ -6,7 +6,7 @@ from typing import Literal, Self, get_args
 import numpy as np
 from pydantic import ValidationError, model_validator
 
-from agora import Floats, InputError, Ints, suggest
+from agora import Floats, InputError, Ints, first_problem, stats, suggest
 
 from ..measuring import Measurer, Scored, lowest
 from .detector import Detector, Reading
@@ -25,13 +25,13 @@ _DETECTOR_PAIRS = 5000
 
 class Corrector(Plain):
     format: Literal[1] = 1
-    #: In words. A file never chooses which scorer runs.
+    #: A description only, so that a file cannot choose which code runs.
     scorer: str
     measures: list[str]
     shift: Vector
     linear: Linear
-    #: These two predict original minus rephrased. What holds them back from noise then draws
-    #: them toward a constant shift, and not toward one score for every text.
+    #: These two predict original minus rephrased. Regularisation then pulls them toward a
+    #: constant shift, and not toward the same score for every text.
     network: Network
     forest: Forest
     calibration: Calibration
@@ -66,10 +66,10 @@ class Corrector(Plain):
         if domain is None:
             detector, human, model = Detector.fit(*sides, origin[few])
         else:
-            detector, human, model = Detector.fit(*sides, domain[rows[few]], "words")
+            detector, human, model = Detector.fit(*sides, domain[rows[few]], "style")
         calibration, domains = Calibration.fit(y, x, origin, human, model, origin[few]), None
         if domain is not None:
-            of_few = (x - y)[few], human, model, domain[rows[few]]
+            of_few = y[few], x[few], human, model, domain[rows[few]]
             domains = Domains.fit(*of_few, calibration.likeness)
         return cls(
             scorer=measurer.label,
@@ -95,8 +95,10 @@ class Corrector(Plain):
         """A corpus's share of rephrasings, and its mean scores before rephrasing."""
         corpus = scores, origin, reading, anyway, fewest
         if self.domains:
-            return self.domains.estimate(self.calibration.likeness, *corpus)
-        return self.calibration.estimate(*corpus)
+            found = self.domains.estimate(self.calibration.likeness, *corpus)
+        else:
+            found = self.calibration.estimate(*corpus)
+        return found._replace(means=list(map(_on_scale, found.means, self.measures)))
 
     def predict(self, scores: Floats, method: Method = "linear") -> Floats:
         """The original scores of rephrasings that have these scores."""
@@ -130,9 +132,13 @@ class Corrector(Plain):
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
         except ValidationError as error:
-            first = error.errors()[0]
-            fault = ": ".join([*map(str, first["loc"][:2]), first["msg"]])[:200]
+            fault = ": ".join(filter(None, first_problem(error)))[:200]
             raise InputError(f"{path} is not a whole corrector ({fault!r}). {cure}") from None
+
+
+def _on_scale(mean: stats.Estimate, measure: str) -> stats.Estimate:
+    value, low, high = (one and min(max(one, lowest(measure)), 1.0) for one in mean[:3])
+    return mean._replace(value=value, low=low, high=high)
 
 
 def _spread_over_originals(origin: Ints, seed: int) -> Ints:

@@ -16,7 +16,7 @@ _MIXER = np.uint32(0x9E3779B1)
 _LINK, _NAME = re.compile(r"(?:https?://|pic\.twitter\.com/|www\.)\S+"), re.compile(r"@\w+")
 
 
-def tidy(text: str, characters: int) -> str:
+def normalised(text: str, characters: int) -> str:
     """Without what tells how a text was stored, and not who wrote it."""
     text = unicodedata.normalize("NFC", html.unescape(text[: 2 * characters]))
     text = text.replace("’", "'").replace("\u2018", "'").replace("“", '"').replace("”", '"')
@@ -25,7 +25,7 @@ def tidy(text: str, characters: int) -> str:
 
 def ngrams(texts: Sequence[str]) -> Any:
     """A sparse row of unit length for each text, with equal weight on each n-gram that it has."""
-    plain = [tidy(text, CHARACTERS) for text in texts]
+    plain = [normalised(text, CHARACTERS) for text in texts]
     points = np.frombuffer("".join(plain).encode("utf-32-le", "replace"), np.uint32)
     row = np.repeat(np.arange(len(plain)), [len(text) for text in plain])
     keys, hashes = [], np.ones_like(points)

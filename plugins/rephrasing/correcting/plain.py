@@ -24,4 +24,6 @@ Indices = Annotated[Ints, PlainValidator(lambda value: _array(value, int, 1)), _
 
 
 class Plain(BaseModel):
+    """A fitted model that is stored as JSON, and checked as it is read."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

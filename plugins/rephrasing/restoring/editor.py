@@ -1,10 +1,9 @@
 """A de-rephraser that edits words in place. It needs no torch, and can invent nothing.
 
 A detector decides whether a text is touched at all. At each place, the editor then makes the edit
-that promises most: its measured gain in chrF, plus a reward for the sentiment that it takes back.
+that is worth most: its measured gain in chrF, plus a reward for the sentiment that it takes back.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from math import log
@@ -19,17 +18,17 @@ from agora import Floats, ProviderError
 
 from .. import vader
 from ..correcting.detector import Detector, Reading
-from ..correcting.domains import FALSE_ALARMS
 from ..correcting.plain import Plain
-from .edits import Edit, candidates, edited, places
+from .edits import Edit, edited, places
+from .gains import mean_gains
 from .trained import CERTAINTY, EDITOR
 
+#: The share of people's texts that pass for rephrasings, at the default certainty.
+FALSE_ALARMS = 0.025
 #: What one unit of VADER's compound may be worth, in characters of chrF.
 _REWARDS = (0, 2, 5, 10, 20, 30)
 # Praise in a text whose compound score is at its ceiling still counts with other scorers.
 _LEAST_SLOPE = 0.02
-# An edit that the pairs seldom allow is taken to cost a little.
-_PRIOR_GAIN, _PRIOR_COUNT = -1, 4
 
 
 @cache
@@ -46,44 +45,6 @@ def _valence(text: str) -> float:
 
 def _log_odds(chance: float) -> float:
     return log(chance / (1 - chance))
-
-
-def _gain(text: str, edit: Edit, own: str, original: str) -> float:
-    """The change in chrF, in characters: matched 1- to 6-grams, less a price for greater length.
-
-    `own` and `original` have no white space, which chrF ignores.
-    """
-    left = "".join(text[max(0, edit.start - 12) : edit.start].split())[-5:]
-    right = "".join(text[edit.end : edit.end + 12].split())[:5]
-    change: Counter[str] = Counter()
-    lengths = 0
-    for sign, middle in (-1, text[edit.start : edit.end]), (1, edit.new):
-        window = left + "".join(middle.split()) + right
-        lengths += sign * len(window)
-        for size in range(1, 7):
-            for at in range(len(window) - size + 1):
-                change[window[at : at + size]] += sign
-    matched = 0
-    for gram, more in change.items():
-        if more and (wanted := original.count(gram)):
-            had = own.count(gram)
-            matched += min(had + more, wanted) - min(had, wanted)
-    # chrF is 5 matches / (4 reference + length), so near 0.6 a character costs 0.6 / 5 matches.
-    return matched / 6 - 0.12 * lengths
-
-
-def _gains(texts: Sequence[str], originals: Sequence[str]) -> dict[str, dict[str, float]]:
-    table, seen = candidates(), defaultdict(list)
-    for text, original in zip(texts, originals, strict=True):
-        squeezed = "".join(text.split()), "".join(original.split())
-        for place in places(text, table):
-            for edit in place:
-                seen[edit.phrase, edit.replacement].append(_gain(text, edit, *squeezed))
-
-    def mean(gains: list[float]) -> float:
-        return round((sum(gains) + _PRIOR_GAIN) / (len(gains) + _PRIOR_COUNT), 3)
-
-    return {old: {new: mean(seen[old, new]) for new in news} for old, news in table.items()}
 
 
 class Editor(Plain):
@@ -106,16 +67,16 @@ class Editor(Plain):
     ) -> Self:
         """`shifts` are the pairs' in VADER's compound, and `detection` is `Detector.fit`'s."""
         detector, human, rephrased = detection
-        bar = float(np.quantile(human.evidence, 1 - FALSE_ALARMS))
+        threshold = float(np.quantile(human.evidence, 1 - FALSE_ALARMS))
         likely = np.flatnonzero(rephrased.evidence > 0).tolist()
         editor = cls(
-            gains=_gains([texts[at] for at in likely], [originals[at] for at in likely]),
+            gains=mean_gains([texts[at] for at in likely], [originals[at] for at in likely]),
             reward=0,
-            prior=round(_log_odds(CERTAINTY) - bar, 4),
+            prior=round(_log_odds(CERTAINTY) - threshold, 4),
             detector=detector,
         )
         # The detected texts have to take back the shift of those that go undetected too.
-        flagged = [texts[at] for at in np.flatnonzero(rephrased.evidence > bar).tolist()]
+        flagged = [texts[at] for at in np.flatnonzero(rephrased.evidence > threshold).tolist()]
         target = np.nansum(list(map(vader.compound, flagged))) - np.nansum(shifts)
         trials = [
             editor.model_copy(update={"reward": float(np.sign(np.nansum(shifts)) * reward)})
@@ -141,12 +102,12 @@ class Editor(Plain):
         # The compound score is s / sqrt(s² + 15), for a sum s of valences.
         slope: float = 15 / (_valence(text) ** 2 + 15) ** 1.5 + _LEAST_SLOPE
 
-        def promise(edit: Edit) -> float:
+        def worth(edit: Edit) -> float:
             taken = _valence(edit.phrase) - _valence(edit.replacement)
             return self.gains[edit.phrase][edit.replacement] + self.reward * slope * taken
 
-        best = (max(place, key=promise) for place in places(text, self.gains))
-        return edited(text, [edit for edit in best if promise(edit) > 0])
+        best = (max(place, key=worth) for place in places(text, self.gains))
+        return edited(text, [edit for edit in best if worth(edit) > 0])
 
     def restore(self, texts: Sequence[str], certainty: float = CERTAINTY) -> list[str]:
         flagged = self.detector.read(texts).evidence + self.prior > _log_odds(certainty)

@@ -72,6 +72,11 @@ def _verbs() -> set[str | None]:
     return {form for entry in entries for form in _forms(entry.partition("=")[0], {})}
 
 
+@cache
+def _idioms() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{_written()['idioms'].strip().replace(', ', '|')})\b", re.IGNORECASE)
+
+
 def candidates() -> dict[str, list[str]]:
     """For each phrase in edits.yaml, what may stand in its place."""
     table = _written()
@@ -100,14 +105,16 @@ def _is_negated(text: str, at: int) -> bool:
 
 def places(text: str, table: Mapping[str, Iterable[str]]) -> Iterator[list[Edit]]:
     """For each place, from left to right, the edits of which one can be made there."""
-    open_text = _VERBATIM.sub(lambda found: "\0" * len(found[0]), text).replace("’", "'")
-    words, taken = list(_WORD.finditer(open_text)), -1
+    editable = text.replace("’", "'")
+    for protected in _VERBATIM, _idioms():
+        editable = protected.sub(lambda found: "\0" * len(found[0]), editable)
+    words, taken = list(_WORD.finditer(editable)), -1
     for at, word in enumerate(words):
         start = word.start()
         if start <= taken:
             continue
         for last in reversed(words[at : at + _LONGEST]):
-            old = open_text[start : last.end()]
+            old = editable[start : last.end()]
             if (phrase := old.lower()) in table and not _is_name(text, start, last.end()):
                 if _is_negated(text, start):
                     break  # "not a remarkable film" must not become "not a film"

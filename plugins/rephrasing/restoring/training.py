@@ -34,7 +34,7 @@ def fit_editor(pairs: Pairs, domains: str | None = None) -> Editor:
     vader.require_english(texts, "The edits are English. Tune a language model instead.")
     units = domains_of(pairs, domains) if domains else pairs.origin
     shifts = np.subtract(list(map(vader.compound, texts)), list(map(vader.compound, originals)))
-    return Editor.fit(originals, texts, shifts, Detector.fit(originals, texts, units, "words"))
+    return Editor.fit(originals, texts, shifts, Detector.fit(originals, texts, units, "style"))
 
 
 def _train_editor(pairs: Pairs, out: str | Path, domains: str | None) -> Path:
