@@ -38,7 +38,7 @@ def alive(processes):
 
 def workers():
     children = alive(psutil.Process().children())
-    return [one for one in children if "LokyProcess" in " ".join(one.cmdline())]
+    return {one.pid for one in children if "LokyProcess" in " ".join(one.cmdline())}
 
 
 def until(condition, seconds=120):
@@ -64,6 +64,7 @@ def test_workers_compute_runs_replays_and_a_local_models_batches_to_the_same_byt
             return {"broken": 1 / 0}
 
     numeric, live = SMALL | {"metrics": [Doubled()]}, SMALL | {"provider": InProcess()}
+    others = workers()  # joblib keeps those that scored sentiment in earlier tests
     alone = run("demo", out="alone", workers=1, **numeric)
     asked = run("demo", out="asked", cache="a", workers=1, **live)
     with agora.Session(workers=2, cache="b"):
@@ -71,7 +72,7 @@ def test_workers_compute_runs_replays_and_a_local_models_batches_to_the_same_byt
         where = run("demo", out="where", metrics=[Process()], **SMALL).summary["process"]
         batched = run("demo", out="batched", **live)
         again = agora.replay("asked", out="again", quiet=True)
-        processes = {one.pid for one in workers()}
+        processes = workers() - others
         with pytest.raises(ZeroDivisionError) as caught:
             run("demo", out="broken", metrics=[Broken()], **SMALL)
     assert tables(spread.path) == tables(alone.path)
@@ -81,7 +82,7 @@ def test_workers_compute_runs_replays_and_a_local_models_batches_to_the_same_byt
     assert {int(one.fingerprint[4:]) for one in batched.manifest.models} | {*where} == processes
     assert tables(again.path).items() >= tables(asked.path).items()
     assert "in measure" in str(caught.value.__cause__)
-    assert not workers()
+    assert workers() <= others
 
 
 def test_a_small_study_starts_no_worker():
