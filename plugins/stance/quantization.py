@@ -8,7 +8,7 @@ import torch
 _LEVELS = 127
 
 
-class Int8Linear(torch.nn.Module):
+class Int8Linear(torch.nn.Module):  # type: ignore[misc]
     """Each token's input has a scale of its own. With one scale for a batch, as in torch's
     `quantize_dynamic`, DeBERTa's few huge activations round all the others away.
     """

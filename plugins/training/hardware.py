@@ -21,7 +21,7 @@ def fast_type() -> Any:
 def int8_is_fastest() -> bool:
     """Whether this is an x86 processor without bfloat16."""
     x86 = device().type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-    return x86 and fast_type() == torch.float32
+    return bool(x86 and fast_type() == torch.float32)
 
 
 def mixed_precision() -> Any:
