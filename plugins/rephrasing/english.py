@@ -32,6 +32,8 @@ def is_foreign(text: str) -> bool:
     plain = " ".join(words)
     if len(words) < 3 and plain.isascii():  # a name or a cry, as often as not
         return False
+    if _identifier().classify(plain)[0] == "en":  # quicker than ranking all languages
+        return False
     return bool(dict(_identifier().rank(plain))["en"] < _LEAST_PROBABILITY)
 
 

@@ -38,9 +38,15 @@ def _check_length(text: str) -> None:
             )
 
 
+def _scores_of(text: str) -> tuple[float, ...]:
+    if not text.strip() or is_foreign(text):
+        return (np.nan,) * len(MEASURES)
+    found = _analyzer().polarity_scores(text)
+    return found["neg"], found["pos"], found["compound"]
+
+
 def _scores(texts: list[str]) -> Floats:
-    found = map(_analyzer().polarity_scores, texts)
-    return np.array([(one["neg"], one["pos"], one["compound"]) for one in found]).reshape(-1, 3)
+    return np.array(list(map(_scores_of, texts))).reshape(-1, len(MEASURES))
 
 
 def _scores_in_parallel(texts: list[str], workers: int | None) -> Floats:
@@ -71,19 +77,14 @@ def polarity(texts: Sequence[str | None], workers: int | None = None) -> Floats:
     for text in given:
         _check_length(text)
     require_english(given)
-    rows = [row for row, text in enumerate(given) if text.strip() and not is_foreign(text)]
-    scores = np.full((len(given), len(MEASURES)), np.nan)
-    scores[rows] = _scores_in_parallel([given[row] for row in rows], workers)
-    return scores
+    return _scores_in_parallel(given, workers)
 
 
 @lru_cache(maxsize=16_384)
 def scores_of(text: str) -> tuple[float, ...]:
     """The `MEASURES` of one text; NaN if it is empty or not English."""
     _check_length(text)
-    if not text.strip() or is_foreign(text):
-        return (np.nan,) * len(MEASURES)
-    return tuple(_scores([text])[0].tolist())
+    return _scores_of(text)
 
 
 def negative(text: str) -> float:
